@@ -1,25 +1,19 @@
 """Where each vendor's replies come from, and the environment that makes a plain SDK client go there."""
 
-import json
 import os
-import urllib.error
 import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 from fivesteps.conversation import Json
 from fivesteps.course.keys import KEY_NAMES, find_key
-from fivesteps.practice import relay_url
 from fivesteps.providers import default_model
 from fivesteps.providers.clients import LOOPBACK
 
 MODES = ("replay", "local", "live")
 VENDORS = {"openai": "OpenAI", "anthropic": "Anthropic", "gemini": "Gemini"}
 REPLAY_URL = "http://replay.invalid"  # never resolves, so a request that escaped replay would go nowhere
-LOCAL_URL = "http://127.0.0.1:11434"
-LOCAL_MODELS = ("qwen3", "smollm2-1.7b-instruct")  # tried in this order when none is named
 
 _URL_NAMES = {
     "openai": "OPENAI_BASE_URL",
@@ -60,7 +54,9 @@ def choose_mode(asked: str | None) -> str:
 def find_sources(mode: str, origins: dict[str, Json], local_model: str | None = None) -> dict[str, Source]:
     """`origins` is what the cassette holds. In live mode, a vendor with no key stays in replay."""
     if mode == "local":
-        return _local_sources(local_model)
+        from fivesteps.course.local_mode import local_sources
+
+        return local_sources(local_model)
     sources = {
         vendor: Source("replay", origins.get(vendor, {}).get("model", "not-recorded"), url=REPLAY_URL)
         for vendor in VENDORS
@@ -110,36 +106,3 @@ def _set(variables: dict[str, str | None]) -> None:
             os.environ.pop(name, None)
         else:
             os.environ[name] = value
-
-
-def _local_sources(model: str | None) -> dict[str, Source]:
-    url = os.environ.get("FIVESTEPS_LOCAL_URL", LOCAL_URL).rstrip("/").removesuffix("/v1")
-    try:
-        installed = [each["id"].removesuffix(":latest") for each in _get(f"{url}/v1/models")["data"] or []]
-    except (OSError, ValueError, KeyError) as error:
-        raise SetupError(
-            f"No model server answers at {url}. Install Ollama and run `ollama serve`, "
-            "or set FIVESTEPS_LOCAL_URL to where yours is."
-        ) from error
-    named = (model or os.environ.get("FIVESTEPS_LOCAL_MODEL", "")).removesuffix(":latest")
-    model = next((name for name in ([named] if named else LOCAL_MODELS) if name in installed), None)
-    if model is None:
-        wanted = named or LOCAL_MODELS[0]
-        raise SetupError(
-            f"The local server has no {wanted}. Run `ollama pull {wanted}`, or set FIVESTEPS_LOCAL_MODEL "
-            f"to a model that can call tools. It has: {', '.join(installed) or 'none'}."
-        )
-    try:
-        server = f"Ollama {_get(f'{url}/api/version')['version']}"
-    except urllib.error.HTTPError:
-        server = "a local server"
-    return {
-        "openai": Source("local", model, server, f"{url}/v1"),
-        "anthropic": Source("local", model, server, url),
-        "gemini": Source("local", model, f"{server}, relayed to Gemini's formats", relay_url(f"{url}/v1")),
-    }
-
-
-def _get(url: str) -> Any:
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=10) as response:
-        return json.load(response)
