@@ -23,7 +23,7 @@ from environments import (
     run,
     versions,
 )
-from fivesteps.course.publishing.stamps import EXTRAS
+from fivesteps.course.extras import LESSON_EXTRAS
 from fivesteps.paths import ROOT
 
 PINS = Path(os.environ.get("FIVESTEPS_COLAB_PINS", ROOT.parent / "shared" / "colab-pins.txt")).absolute()
@@ -77,7 +77,7 @@ def set_up_cell(project, lesson):
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_a_lesson_installs_the_course_and_runs_with_no_restart(colab, new_colab, published, lesson, tmp_path):
     python, pinned = new_colab() if lesson == FRAMEWORKS else colab
-    if lesson[:2] in EXTRAS:
+    if lesson in LESSON_EXTRAS:
         uninstall(python)  # the other lessons share one install, which saves minutes
     check_lesson(python, published / "notebooks" / f"{lesson}.ipynb", tmp_path, installs=True)
     assert set(changed(python, pinned)) <= (INSTRUCTOR_UPGRADES if lesson == FRAMEWORKS else set())

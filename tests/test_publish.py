@@ -2,15 +2,15 @@ import json
 import re
 import shutil
 import subprocess
-import sys
-import tomllib
+from types import SimpleNamespace
 
 import pytest
+from IPython.core.inputtransformer2 import TransformerManager
 
 from fivesteps.cli import main
 from fivesteps.commands import publish as command
 from fivesteps.course.publishing.address import Address
-from fivesteps.course.publishing.stamps import EXTRAS, install_lines, stamp_lesson, stamp_readme
+from fivesteps.course.publishing.stamps import install_lines, stamp_lesson, stamp_readme
 from fivesteps.paths import ROOT, lessons
 
 GITHUB = Address("https://github.com/example/fivesteps", "main")
@@ -122,24 +122,22 @@ def test_one_bad_file_stops_them_all(project, capsys):
     assert texts(project) == before
 
 
+def pip_lines(address):
+    """What the install lines hand to IPython's %pip."""
+    handed = []
+    shell = SimpleNamespace(run_line_magic=lambda magic, line: handed.append(f"{magic} {line}"))
+    exec(TransformerManager().transform_cell(install_lines(address)), {"get_ipython": lambda: shell})
+    return handed
+
+
 @pytest.mark.parametrize("address", [None, GITHUB])
-def test_the_install_lines_do_nothing_where_the_course_is_installed(address, monkeypatch, capsys):
-    monkeypatch.setattr(subprocess, "check_call", pytest.fail)
-    exec(install_lines("01_openai", address), {})
-    assert capsys.readouterr() == ("", "")
+def test_the_install_lines_do_nothing_where_the_course_is_installed(address):
+    assert pip_lines(address) == []
 
 
-def test_an_elective_installs_its_extra(monkeypatch):
-    commands = []
-    monkeypatch.setattr(subprocess, "check_call", commands.append)
-    monkeypatch.setattr("importlib.util.find_spec", lambda name: name != "mcp")
-    exec(install_lines("14_mcp", GITHUB), {})
-    assert commands == [[sys.executable, "-m", "pip", "install", "-q", f"fivesteps[mcp] @ {GITHUB.source}"]]
-
-
-def test_every_extra_exists():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    assert {extra for extra, _ in EXTRAS.values()} <= set(project["optional-dependencies"])
+def test_elsewhere_they_install_from_the_address(monkeypatch):
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+    assert pip_lines(GITHUB) == [f'pip install -q "fivesteps @ {GITHUB.source}"']
 
 
 @pytest.mark.parametrize("path", [ROOT / "README.md", *lessons()], ids=lambda path: path.stem)

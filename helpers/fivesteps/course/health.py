@@ -5,15 +5,14 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib import metadata
-from importlib.util import find_spec
 from typing import Any
 
 from fivesteps import Agent, Toolbox, connect
 from fivesteps.conversation import Json
+from fivesteps.course.extras import LESSON_EXTRAS, missing
 from fivesteps.course.keys import KEY_NAMES, find_key
 from fivesteps.course.lesson import find_cassette, start
 from fivesteps.course.modes import VENDORS
-from fivesteps.course.publishing.stamps import EXTRAS
 from fivesteps.paths import lessons
 from fivesteps.providers import Model
 
@@ -62,13 +61,9 @@ def _packages() -> str:
 
 
 def _extras() -> str:
-    wanted = {"`fivesteps lab`": ("lab", ["jupyterlab"])} | {f"lesson {n}": x for n, x in EXTRAS.items()}
-    missing = [
-        f"{extra} (for {user})"
-        for user, (extra, modules) in wanted.items()
-        if not all(map(find_spec, modules))
-    ]
-    return f"optional, and not installed: {', '.join(missing)}" if missing else "all installed"
+    wanted = {"`fivesteps lab`": "lab"} | {f"lesson {name[:2]}": x for name, x in LESSON_EXTRAS.items()}
+    absent = [f"{extra} (for {user})" for user, extra in wanted.items() if missing(extra)]
+    return f"optional, and not installed: {', '.join(absent)}" if absent else "all installed"
 
 
 def _data() -> str:

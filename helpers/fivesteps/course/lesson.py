@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from fivesteps.course import exercises, show
+from fivesteps.course.extras import LESSON_EXTRAS, install_extra
 from fivesteps.course.modes import VENDORS, SetupError, Source, choose_mode, environment, find_sources
 from fivesteps.paths import CASSETTES, lessons
 from fivesteps.providers import VENDOR
@@ -103,6 +104,8 @@ def start(name: str, mode: str | None = None, *, model: str | None = None, quiet
     mode, path = choose_mode(mode), find_cassette(name)
     if mode == "replay" and not path.exists() and name not in (known := [each.stem for each in lessons()]):
         raise SetupError(f"There is no lesson {name!r} to replay. The lessons are: {', '.join(known)}.")
+    if name in LESSON_EXTRAS:
+        install_extra(LESSON_EXTRAS[name])
     recording = Recording.load(path)
 
     def begin(mode: str) -> Lesson:

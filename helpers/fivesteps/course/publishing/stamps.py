@@ -5,51 +5,21 @@ import re
 
 from fivesteps.course.publishing.address import Address
 
-# For each elective that needs more than the plain install: the extra, and the modules that it brings.
-EXTRAS = {
-    "11": ("prices", ["genai_prices"]),
-    "12": ("prices", ["genai_prices"]),
-    "14": ("mcp", ["mcp"]),
-    "15": ("frameworks", ["instructor", "litellm"]),
-    "16": ("excel", ["python_calamine"]),
-}
-
-_FROM_ADDRESS = """\
-import subprocess
-import sys
+_INSTALL = """\
 from importlib.util import find_spec
 
-if not {installed}:  # as on Colab: install it
-    course = "fivesteps{extra} @ {source}"
-    subprocess.check_call([sys.executable, "-m", "pip", "install", "-q", course])
-
+if not find_spec("fivesteps"):  # only Colab needs this: it installs the course
+    %pip install -q {what}
 """
-_FROM_UPLOAD = """\
-import subprocess
-import sys
-from importlib.util import find_spec
-from pathlib import Path
-
-if not {installed}:  # as on Colab: install it
-    files = [*Path().glob("fivesteps*.whl"), *Path().glob("fivesteps*.zip")]
-    assert files, "Upload the course's wheel or fivesteps.zip (in Colab: Files, on the left), then rerun."
-    subprocess.check_call([sys.executable, "-m", "pip", "install", "-q", f"{{files[0]}}{extra}"])
-
-"""
-_OLD_INSTALL = re.compile(r"\Aimport subprocess\n.*?^    subprocess\.check_call\(.*?\n\n", re.S | re.M)
+_UPLOAD = './fivesteps*.* || echo "Upload fivesteps.zip or the wheel (Files, on the left) and rerun."'
+_OLD_INSTALL = re.compile(r"\Afrom importlib\.util import find_spec\n.*?^    %pip install .*?\n", re.S | re.M)
 
 
-def install_lines(lesson: str, address: Address | None) -> str:
-    """What goes above `start()` in a lesson's set-up cell."""
-    extra, modules = EXTRAS.get(lesson[:2], ("", []))
-    installed = 'find_spec("fivesteps")'
-    if modules:
-        installed = f"all(map(find_spec, {json.dumps(['fivesteps', *modules])}))"
-    template = _FROM_ADDRESS if address else _FROM_UPLOAD
-    lines = template.format(
-        installed=installed, extra=extra and f"[{extra}]", source=address and address.source
-    )
-    return lines.replace('f"{files[0]}"', "files[0]")
+def install_lines(address: Address | None) -> str:
+    """What goes above `start()` in a lesson's set-up cell. An elective's packages come from `start()`."""
+    if address is None:
+        return _INSTALL.format(what=_UPLOAD)
+    return _INSTALL.format(what=f'"fivesteps @ {address.source}"')
 
 
 def stamp_lesson(text: str, lesson: str, address: Address | None) -> str:
@@ -61,7 +31,7 @@ def stamp_lesson(text: str, lesson: str, address: Address | None) -> str:
     title = _between("badges").sub("", "".join(first["markdown"]["source"])).rstrip()
     if badges := address and address.badges(f"notebooks/{lesson}.ipynb"):
         title += "\n\n" + _marked("badges", badges)
-    set_up = install_lines(lesson, address) + _OLD_INSTALL.sub("", "".join(first["code"]["source"]))
+    set_up = install_lines(address) + _OLD_INSTALL.sub("", "".join(first["code"]["source"]))
     first["markdown"]["source"] = title.splitlines(keepends=True)
     first["code"]["source"] = set_up.splitlines(keepends=True)
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
