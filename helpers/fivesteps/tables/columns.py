@@ -21,10 +21,8 @@ _MISSING += ["#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "$-", "
 _CODE_NAME = r"\b(id|no|nr|number|code|sku|ref|zip|postcode|ean|isbn|barcode|version)$|#$"
 _CODE = r"0\d[\d ]*|\+\d[\d ]{8,}|\d{16,}|\d{3} \d{3} \d{4}|(\d{1,3}\.){3}\d\d?"  # not for arithmetic
 _PHONE_NAME = r"\b(\w*phone|tel|telefon\w*|mobile?|cell|fax|whatsapp)( (no|nr|number|\d))?$"
-_CONTACT_NAME = (
-    _PHONE_NAME + r"|\b(e?mails?|phone|contact|addr|ad+res+[ea]?|street|stra(ss|ß)e|iban|ssn)\d?\b"
-)
-_CONTACT = (
+CONTACT_NAME = _PHONE_NAME + r"|\b(e?mails?|phone|contact|addr|ad+res+[ea]?|street|stra(ss|ß)e|iban|ssn)\d?\b"
+CONTACT = (
     r"[\w.+-]@[\pL\d-]+\.\pL|\+\d[\d ().-]{7,}\d|\(\d{3}\) ?\d{3}[ -]\d{4}|\b\d{3}[ .-]\d{3}[ .-]\d{4}\b"
     r"|\b0[1-9]\d{1,3}[ /-]\d{3,4}[ -]?\d{3,4}\b|^0[1-9]\d{8,9}$"
     r"|\b\d+ (\pL+ ){1,3}(St|Street|Rd|Road|Ave|Avenue|Lane|Blvd)\b"
@@ -54,7 +52,7 @@ def type_columns(db: Connection, cells: Cells, options: Options) -> list[Column]
     """Turn the table `cells` into the typed table `data`."""
     counts = one(db, f"SELECT {', '.join(f'count(c{i})' for i in range(len(cells.names)))} FROM cells")
     kept = [i for i, name in enumerate(cells.names) if name or counts[i]]
-    names = dict(zip(kept, _distinct([cells.names[i] or f"column {i + 1}" for i in kept]), strict=True))
+    names = dict(zip(kept, distinct_names([cells.names[i] or f"column {i + 1}" for i in kept]), strict=True))
     as_text = find_names(options.text, list(names.values()))
     found = {}
     for i in tqdm(kept, "Checking columns", delay=2, leave=False, disable=not options.progress):
@@ -91,7 +89,7 @@ def words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct_names(names: list[str]) -> list[str]:
     taken: dict[str, str] = {}
     for name in names:
         name = "".join(filter(str.isprintable, name))[:100] or "column"
@@ -159,7 +157,7 @@ def _typed(db: Connection, key: str, kind: str) -> Reading:
 
 
 def _column(db: Connection, name: str, key: str, reading: Reading) -> Column:
-    contact = reading.type in ("text", "integer") and bool(re.search(_CONTACT_NAME, words(name)))
+    contact = reading.type in ("text", "integer") and bool(re.search(CONTACT_NAME, words(name)))
     if reading.type in ("decimal", "float") and re.search(_PHONE_NAME, words(name)):
         contact = one(db, f"SELECT bool_and({key} = round({key})) FROM data")[0] is True  # saved as floats
     values = None
@@ -170,6 +168,6 @@ def _column(db: Connection, name: str, key: str, reading: Reading) -> Column:
         # One address is enough: a column of notes can leak a customer as well as a column of emails.
         contact = (
             contact
-            or one(db, f"SELECT EXISTS (FROM ({groups}) WHERE regexp_matches({key}, ?))", [_CONTACT])[0]
+            or one(db, f"SELECT EXISTS (FROM ({groups}) WHERE regexp_matches({key}, ?))", [CONTACT])[0]
         )
     return Column(name, key, reading.type, reading.note, reading.units, contact, values)

@@ -4,8 +4,13 @@ from fivesteps.tables.cells import EXACT, Connection, literal, one
 from fivesteps.tables.options import DECIMAL_MARKS, TableError
 from fivesteps.tables.readings import Reading, example, odd_value
 
-_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN"
-_CODES += "|CZK|HUF|RON|BGN|TRY|UAH|RUB|BRL|MXN|ZAR|AED|SGD|HKD|KRW|THB|IDR|MYR|ILS|SAR"
+# Codes that are also words, such as ALL, TOP and CUP, are left out.
+_CODES = (
+    "AED|ARS|AUD|BDT|BGN|BHD|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|DZD|EGP|ETB|EUR|GBP|GHS|HKD|HUF|IDR|ILS|INR|ISK"
+    "|JOD|JPY|KES|KRW|KWD|KZT|LKR|MAD|MDL|MXN|MYR|NGN|NOK|NPR|NZD|OMR|PEN|PHP|PKR|PLN|QAR|RON|RSD|RUB|SAR"
+    "|SEK|SGD|THB|TND|TRY|TWD|TZS|UAH|UGX|USD|UYU|VND|XAF|XOF|ZAR"
+)
+CURRENCY_CODES = _CODES.split("|")
 _UNIT = rf"(?:[A-Z]{{1,2}}\$|\p{{Sc}}|%|{_CODES}|[Ll]ei|LEI|zł|Kč|Ft|kr\.?|Fr\.|Rs\.?)"
 _SAME_UNIT = {"€": "EUR", "£": "GBP", "US$": "USD", "lei": "RON", "Lei": "RON", "LEI": "RON"}
 _MINUS = "[-−–]"
