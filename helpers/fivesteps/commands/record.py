@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
 
     paths = [path for name in args.lessons or [""] for path in _find(name)]
     try:
-        find_sources(args.mode, origins={"": {}})  # fail now, rather than inside a kernel
+        find_sources(args.mode, origins={})  # fail now, rather than inside a kernel
         for path in paths:
             record(path, args.mode, args.keep)
             print(f"Saved {path.name}")

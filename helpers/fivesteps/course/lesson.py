@@ -2,21 +2,31 @@
 
 import atexit
 import os
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from fivesteps.course import exercises, show
+from fivesteps.course import exercises, labels, privacy, show
+from fivesteps.course.choices import MAIN_FORMATS, Choices, choose
 from fivesteps.course.extras import LESSON_EXTRAS, install_extra
-from fivesteps.course.modes import VENDORS, SetupError, Source, choose_mode, environment, find_sources
+from fivesteps.course.modes import (
+    VENDORS,
+    SetupError,
+    Source,
+    choose_mode,
+    environment,
+    find_sources,
+    variables,
+)
+from fivesteps.course.network import safe_settings
 from fivesteps.paths import CASSETTES, lessons
-from fivesteps.providers import VENDOR
+from fivesteps.providers import VENDOR, Model, connect
 
 if TYPE_CHECKING:
-    from fivesteps.course.replay.cassette import Exchange
-    from fivesteps.course.replay.player import Player, Recorder
+    from fivesteps.course.replay.cassette import Exchange, Recording
+    from fivesteps.course.replay.player import Player
 
 T = TypeVar("T")
 
@@ -25,6 +35,9 @@ _NOTE_KINDS: dict[str, Literal["good", "bad", "info"]] = {
     "failed": "bad",
     "unsolved": "info",
 }
+
+# These lessons teach one vendor's API, so another's key is of no use in them.
+_SUBJECTS = {"01_openai": "openai", "02_anthropic": "anthropic", "03_gemini": "gemini"}
 
 _running = ExitStack()  # the current lesson's patches; they outlive the cell, for threads and widgets
 atexit.register(_running.close)
@@ -35,17 +48,58 @@ class Lesson:
     name: str
     mode: str
     _player: "Player" = field(repr=False)
+    _choices: Choices = field(repr=False)
+
+    def connect(self, format: str, *, data: str | os.PathLike[str] | None = None, **options: Any) -> Model:
+        """Like `connect`, but in live mode a vendor with no key gives way to one that has a key.
+
+        `data` is a file that the model will be told about. One of your own goes to Gemini only if you ask.
+        """
+        if format not in VENDOR or options.keys() & {"model", "base_url", "api_key", "client"}:
+            chosen = format  # you have said where it goes
+        else:
+            chosen = self._choices.formats.get(format, format)
+            options["model"] = self.model(chosen)
+        model = connect(chosen, **options)
+        is_private = self.mode == "live" and data is not None and not privacy.is_sample(data)
+        if is_private and (notice := privacy.data_notice(model)):
+            if VENDOR[chosen] != VENDOR[format]:
+                raise privacy.gemini_not_asked_for('write lesson.connect("gemini", data=...)')
+            _display(show.note(notice, kind="bad"))
+        return model
 
     def model(self, vendor: str) -> str:
-        """The model id to ask for. In replay it is the one that was recorded."""
-        if (source := self._player.sources.get(VENDOR.get(vendor, vendor))) is None:
+        """The model id to ask a vendor for, or to use on a format. In replay it is the recorded one."""
+        return self._choices.models.get(MAIN_FORMATS.get(vendor, vendor)) or self._source(vendor).model
+
+    def chat_settings(self) -> dict[str, Any]:
+        """`model`, and `reasoning_effort` if it needs that, for a Chat Completions request with tools."""
+        settings = {"model": self.model("openai-chat")}
+        if self._choices.effort_none:
+            settings["reasoning_effort"] = "none"
+        return settings
+
+    def is_live(self, vendor: str) -> bool:
+        """Whether requests for this vendor really go to it."""
+        return self._source(vendor).mode == "live"
+
+    def _source(self, vendor: str) -> Source:
+        source = self._player.sources.get(VENDOR.get(vendor, vendor))
+        if source is None:
             raise SetupError(f"There is no vendor {vendor!r}. Choose one of: {', '.join(VENDORS)}.")
-        return source.model
+        return source
 
     @property
     def exchanges(self) -> list["Exchange"]:
-        """What has crossed the wire to a real model so far. Each has `.request`, `.reply` and `.seconds`."""
+        """The latest 500 requests to a real model. Each has `.request`, `.reply` and `.seconds`."""
         return list(self._player.exchanges)
+
+    @contextmanager
+    def watch(self) -> Iterator[list["Exchange"]]:
+        """A list that gathers the exchanges of a `with` block."""
+        exchanges: list[Exchange] = []
+        with self._player.listening(exchanges.append):
+            yield exchanges
 
     @property
     def questions(self) -> list[str]:
@@ -56,23 +110,11 @@ class Lesson:
     @property
     def label(self) -> str:
         """One line on where the replies come from."""
-        origins, sources = self._player.recording.origins(), self._player.sources
         if self.mode == "local":
-            source = sources["openai"]
-            return (
-                f"Local: replies come from {source.model} on {source.server} (relayed, for Gemini's formats)."
-            )
+            return labels.local_label(self._source("openai"))
         if self.mode == "live":
-            parts = (_live_label(vendor, source, origins.get(vendor)) for vendor, source in sources.items())
-            return f"Live, at your cost. {'; '.join(parts)}."
-        if not origins:
-            return "Replay: every reply in this lesson is a script, written by us and shown in its cell."
-        places = dict.fromkeys(f"{each['model']} on {each['server']}" for each in origins.values())
-        longest = [place for place in places if not any(other.startswith(place + ",") for other in places)]
-        dates = ", ".join(sorted({each["date"] for each in origins.values()}))
-        return (
-            f"Replay, with no key and no network: replies were recorded from {'; '.join(longest)} ({dates})."
-        )
+            return labels.live_label(self._player.sources, self._choices, _SUBJECTS.get(self.name))
+        return labels.replay_label(self._player.recording.origins())
 
     def require_calls(self, calls: Sequence[T] | None) -> Sequence[T]:
         """A walk by hand can't go on without a call, so stop with one sentence."""
@@ -98,57 +140,46 @@ class Lesson:
 
 def start(name: str, mode: str | None = None, *, model: str | None = None, quiet: bool = False) -> Lesson:
     """Choose where replies come from: "replay" (the default), "local" (with `model`) or "live"."""
-    from fivesteps.course.replay.cassette import Recording
-    from fivesteps.course.replay.player import Player
-
     mode, path = choose_mode(mode), find_cassette(name)
     if mode == "replay" and not path.exists() and name not in (known := [each.stem for each in lessons()]):
         raise SetupError(f"There is no lesson {name!r} to replay. The lessons are: {', '.join(known)}.")
     if name in LESSON_EXTRAS:
         install_extra(LESSON_EXTRAS[name])
+    with variables(safe_settings()):  # vcrpy imports aiohttp, which loads certificates at once
+        from fivesteps.course.replay.cassette import Recording
     recording = Recording.load(path)
-
-    def begin(mode: str) -> Lesson:
-        sources = find_sources(mode, recording.origins(), model)
-        player = Player(name, recording, sources, _recorder(name))
-        _running.enter_context(environment(sources))
-        _running.enter_context(player.playing())
-        return Lesson(name, mode, player)
 
     _running.close()
     try:
-        lesson = begin(mode)
+        lesson = _begin(name, mode, recording, model)
     except BaseException:
-        begin("replay")  # a failed switch must not leave earlier clients free to spend
+        _running.close()
+        _begin(name, "replay", recording)  # a failed switch must not leave earlier clients free to spend
         raise
     if not quiet:
         _display(show.note(lesson.label))
     return lesson
 
 
+def _begin(name: str, mode: str, recording: "Recording", local_model: str | None = None) -> Lesson:
+    from fivesteps.course.replay.player import Player
+    from fivesteps.course.replay.recorder import Recorder
+
+    useful_keys = [_SUBJECTS[name]] if name in _SUBJECTS else list(VENDORS)
+    sources = find_sources(mode, recording.origins(), local_model, ask_for=useful_keys)
+    choices = choose(mode, sources, recording.choices)
+    player = Player(name, recording, sources, Recorder.if_asked_for(name, choices))
+    _running.enter_context(environment(sources))
+    _running.enter_context(player.playing())
+    if mode == "live":
+        _running.enter_context(labels.noting_replays(player))
+    return Lesson(name, mode, player, choices)
+
+
 def find_cassette(name: str) -> Path:
     """Your own recording, in `cassettes/` beside the notebook, comes before the course's."""
     own = Path(os.environ.get("FIVESTEPS_CASSETTES", "cassettes")) / f"{name}.json"
     return own if own.exists() else CASSETTES / f"{name}.json"
-
-
-def _recorder(name: str) -> "Recorder | None":
-    """Nothing is recorded unless `fivesteps record` has asked for it."""
-    from fivesteps.course.replay.cassette import Recording
-    from fivesteps.course.replay.player import Recorder
-
-    if not (folder := os.environ.get("FIVESTEPS_RECORD_TO")):
-        return None
-    path, reusable = Path(folder) / f"{name}.json", Recording()
-    for earlier in filter(None, os.environ.get("FIVESTEPS_RECORD_REUSE", "").split(os.pathsep)):
-        reusable.exchanges |= Recording.load(Path(earlier)).exchanges
-    return Recorder(path, Recording.load(path), reusable)
-
-
-def _live_label(vendor: str, source: Source, origin: dict[str, Any] | None) -> str:
-    if source.mode == "live":
-        return f"{VENDORS[vendor]}: {source.model} on {source.server}"
-    return f"{VENDORS[vendor]}: no key" + (f", so {origin['model']} is replayed" if origin else "")
 
 
 def _display(view: object) -> None:

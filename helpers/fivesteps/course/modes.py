@@ -1,15 +1,15 @@
 """Where each vendor's replies come from, and the environment that makes a plain SDK client go there."""
 
 import os
-import urllib.request
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 
 from fivesteps.conversation import Json
-from fivesteps.course.keys import KEY_NAMES, find_key
+from fivesteps.course.errors import SetupError as SetupError
+from fivesteps.course.keys import KEY_NAMES, ask_for_key, find_key, no_key
+from fivesteps.course.network import safe_settings, unusable_settings
 from fivesteps.providers import default_model
-from fivesteps.providers.clients import LOOPBACK
 
 MODES = ("replay", "local", "live")
 VENDORS = {"openai": "OpenAI", "anthropic": "Anthropic", "gemini": "Gemini"}
@@ -25,13 +25,6 @@ _ACCOUNT_PREFIXES = {
     "anthropic": ("ANTHROPIC_",),
     "gemini": ("GEMINI_API_KEY", "GOOGLE_GENAI_"),
 }
-
-
-class SetupError(Exception):
-    """Something that the learner can mend. A notebook shows its message with no traceback."""
-
-    def _render_traceback_(self) -> list[str]:
-        return [str(self)]
 
 
 @dataclass(frozen=True)
@@ -51,8 +44,13 @@ def choose_mode(asked: str | None) -> str:
     return mode
 
 
-def find_sources(mode: str, origins: dict[str, Json], local_model: str | None = None) -> dict[str, Source]:
-    """`origins` is what the cassette holds. In live mode, a vendor with no key stays in replay."""
+def find_sources(
+    mode: str, origins: dict[str, Json], local_model: str | None = None, *, ask_for: Sequence[str] = ()
+) -> dict[str, Source]:
+    """`origins` is what the cassette holds. In live mode, a vendor with no key stays in replay.
+
+    If none of the vendors in `ask_for` has a key, one is asked for.
+    """
     if mode == "local":
         from fivesteps.course.local_mode import local_sources
 
@@ -62,13 +60,26 @@ def find_sources(mode: str, origins: dict[str, Json], local_model: str | None = 
         for vendor in VENDORS
     }
     if mode == "live":
-        for vendor in VENDORS:
-            if key := find_key(vendor, may_prompt=vendor in origins or not origins):
-                sources[vendor] = live_source(vendor, key)
-        if all(source.mode == "replay" for source in sources.values()):
-            names = ", ".join(names[0] for names in KEY_NAMES.values())
-            raise SetupError(f"Live mode needs a key. Set one of {names}, in the environment or a .env file.")
+        check_network()
+        for vendor, key in _keys(ask_for).items():
+            sources[vendor] = live_source(vendor, key)
     return sources
+
+
+def _keys(ask_for: Sequence[str]) -> dict[str, str]:
+    keys = {vendor: key for vendor in VENDORS if (key := find_key(vendor))}
+    for vendor in ask_for:
+        if not keys.keys() & ask_for and (typed := ask_for_key(vendor)):
+            keys[vendor] = typed
+    if not keys:
+        raise no_key(*VENDORS)
+    return keys
+
+
+def check_network() -> None:
+    """Other modes hide a broken setting. Live mode must not go round a proxy that the learner chose."""
+    if problems := unusable_settings():
+        raise SetupError(f"Live mode can't use this machine's settings. {' '.join(problems.values())}")
 
 
 def live_source(vendor: str, key: str) -> Source:
@@ -77,10 +88,9 @@ def live_source(vendor: str, key: str) -> Source:
     return Source("live", default_model(vendor), server, key=key)
 
 
-@contextmanager
-def environment(sources: dict[str, Source]) -> Iterator[None]:
+def environment(sources: dict[str, Source]) -> AbstractContextManager[None]:
     """Outside live mode, nothing of the learner's accounts is left for a client to pick up."""
-    changes: dict[str, str | None] = {}
+    changes = safe_settings()
     for vendor, source in sources.items():
         if source.mode != "live":
             changes |= dict.fromkeys(
@@ -89,9 +99,12 @@ def environment(sources: dict[str, Source]) -> Iterator[None]:
             changes[_URL_NAMES[vendor]] = source.url
             changes[f"FIVESTEPS_{vendor.upper()}_MODEL"] = source.model
         changes |= dict.fromkeys(KEY_NAMES[vendor]) | {KEY_NAMES[vendor][0]: source.key}
-    # Local models and scripts are on this machine, which a company's proxy can't reach.
-    if proxies := urllib.request.getproxies_environment():
-        changes["no_proxy"] = ",".join(filter(None, [*LOOPBACK[:2], proxies.get("no")]))
+    return variables(changes)
+
+
+@contextmanager
+def variables(changes: dict[str, str | None]) -> Iterator[None]:
+    """Set environment variables for a while. None removes one."""
     before = {name: os.environ.get(name) for name in changes}
     _set(changes)
     try:
@@ -100,8 +113,8 @@ def environment(sources: dict[str, Source]) -> Iterator[None]:
         _set({name: value for name, value in before.items() if os.environ.get(name) == changes[name]})
 
 
-def _set(variables: dict[str, str | None]) -> None:
-    for name, value in variables.items():
+def _set(values: dict[str, str | None]) -> None:
+    for name, value in values.items():
         if value is None:
             os.environ.pop(name, None)
         else:

@@ -1,13 +1,16 @@
 """Record a lesson: run it against a real model, then again in replay for the outputs that are saved."""
 
 import ast
+import asyncio
 import copy
+import json
 import os
 import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +19,15 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from tqdm import tqdm
 
-from fivesteps.course.modes import SetupError
+from fivesteps.course.errors import SetupError
+from fivesteps.course.files import replace_file
+from fivesteps.course.keys import KEY_NAMES, find_key
+from fivesteps.course.replay.recorder import REFUSAL_FILE
+from fivesteps.course.replay.secrets import SHORTEST_KEY, keys_in_use, masked
 from fivesteps.paths import CASSETTES, NOTEBOOKS
 
 _CHOICE = re.compile(r"^question = questions\[\d+\]", re.MULTILINE)
+_NOTHING_LOST = "So nothing was replaced, and --keep will reuse any replies so far."
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
@@ -28,28 +36,45 @@ def record(path: Path, mode: str, keep: bool = False) -> None:
     cassettes = CASSETTES if path.parent.resolve() == NOTEBOOKS.resolve() else path.parent / "cassettes"
     unfinished = cassettes / ".unfinished" / path.stem
     notebook = nbformat.read(path, as_version=4)
-    with tempfile.TemporaryDirectory() as folder:
-        fresh = Path(folder)
-        try:
-            if mode != "replay":
-                reuse = [cassettes / f"{path.stem}.json", *sorted(unfinished.glob("*.json"))] if keep else []
-                env = {
-                    "FIVESTEPS_RECORD_TO": folder,
-                    "FIVESTEPS_RECORD_REUSE": os.pathsep.join(map(str, reuse)),
-                }
-                _execute(every_question(notebook), path, mode, env)
-            _execute(notebook, path, "replay", {} if mode == "replay" else {"FIVESTEPS_CASSETTES": folder})
-        except BaseException:
-            for cassette in fresh.glob("*.json"):  # those replies may have cost money
-                unfinished.mkdir(parents=True, exist_ok=True)
-                shutil.copy(cassette, unfinished / f"{fresh.name}-{cassette.name}")
-            raise
-        for cassette in fresh.glob("*.json"):
-            cassettes.mkdir(exist_ok=True)
-            _replace(cassettes / cassette.name, cassette.read_text(encoding="utf-8"))
-    _replace(path, nbformat.writes(_tidy(notebook)) + "\n")
-    if mode != "replay":
-        shutil.rmtree(unfinished, ignore_errors=True)
+    if mode == "replay":
+        _execute(notebook, path, "replay", {})
+        _save(notebook, path, mode)
+        return
+    reuse = [cassettes / f"{path.stem}.json", *sorted(unfinished.rglob("*.json"))] if keep else []
+    # Replies may cost money, so each goes straight to where --keep finds it, however this process ends.
+    unfinished.mkdir(parents=True, exist_ok=True)
+    fresh = Path(tempfile.mkdtemp(dir=unfinished)).absolute()
+    variables = {
+        "FIVESTEPS_RECORD_TO": str(fresh),
+        "FIVESTEPS_RECORD_REUSE": os.pathsep.join(str(each.absolute()) for each in reuse),
+    }
+    _execute(every_question(notebook), path, mode, variables)
+    if (fresh / REFUSAL_FILE).exists():
+        raise _holds_a_key(path, (fresh / REFUSAL_FILE).read_text(encoding="utf-8"))
+    _execute(notebook, path, "replay", {"FIVESTEPS_CASSETTES": str(fresh)})
+    _save(notebook, path, mode)
+    for cassette in fresh.glob("*.json"):
+        cassette.replace(cassettes / cassette.name)
+    shutil.rmtree(unfinished, ignore_errors=True)
+    with suppress(OSError):  # other lessons are unfinished
+        unfinished.parent.rmdir()
+
+
+def _save(notebook: Any, path: Path, mode: str) -> None:
+    keys = keys_in_use()
+    if mode == "live":
+        keys |= {key for key in map(find_key, KEY_NAMES) if key and len(key) >= SHORTEST_KEY}
+    outputs = json.dumps([cell.get("outputs") for cell in notebook.cells])
+    if any(key in outputs for key in keys):
+        raise _holds_a_key(path, "a cell's output")
+    replace_file(path, nbformat.writes(_tidy(notebook)) + "\n")
+
+
+def _holds_a_key(path: Path, place: str) -> SetupError:
+    return SetupError(
+        f"In {path.name}, {place} holds a key, so nothing was replaced. "
+        "Keep the key out of prompts, tool results and outputs, and record again with --keep."
+    )
 
 
 def every_question(notebook: Any) -> Any:
@@ -103,9 +128,11 @@ def _execute(notebook: Any, path: Path, mode: str, variables: dict[str, str]) ->
         manager.transport_encryption = "auto"
         try:
             client.execute(env={**os.environ, "FIVESTEPS_FORCE_MODE": mode, **variables}, cleanup_kc=True)
-        except (CellExecutionError, DeadKernelError) as error:
+        except (DeadKernelError, asyncio.CancelledError):  # nbclient answers Ctrl-C by ending the kernel
+            raise SetupError(f"{path.name} was stopped, or its kernel died. {_NOTHING_LOST}") from None
+        except CellExecutionError as error:
             raise SetupError(
-                f"{path.name} failed in {mode} mode, so nothing was replaced.\n{error}"
+                f"{path.name} failed in {mode} mode. {_NOTHING_LOST}\n{masked(str(error))}"
             ) from None
 
 
@@ -118,9 +145,3 @@ def _tidy(notebook: Any) -> Any:
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(_WIDGET_VIEW, None)
     return notebook
-
-
-def _replace(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.new")
-    draft.write_text(text, encoding="utf-8", newline="\n")
-    draft.replace(path)

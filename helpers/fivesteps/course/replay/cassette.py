@@ -1,7 +1,7 @@
 """A cassette file: vcrpy's own JSON format, with each reply's origin and real duration beside it."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,8 +12,12 @@ from vcr.serialize import deserialize, serialize
 from vcr.serializers import jsonserializer
 
 from fivesteps.conversation import Json
-from fivesteps.course.modes import SetupError
+from fivesteps.course.choices import Choices
+from fivesteps.course.errors import SetupError
+from fivesteps.course.files import replace_file
+from fivesteps.course.replay.replies import is_reply
 from fivesteps.course.replay.requests import Asked, read_request
+from fivesteps.course.replay.secrets import masked
 from fivesteps.providers import VENDOR
 
 FORMAT_VERSION = 1
@@ -33,7 +37,8 @@ class Exchange:
         """Keep only what is safe to commit."""
         url = urlsplit(request.uri)
         address = url._replace(netloc=url.netloc.rpartition("@")[2], query="").geturl()
-        body = json.dumps(request.body) if isinstance(request.body, dict) else request.body
+        sent = request.body if isinstance(request.body, dict) else json.loads(request.body)
+        body = masked(json.dumps(sent, separators=(",", ":")))
         response = decode_response(response)
         kept = {
             "status": response["status"],
@@ -50,14 +55,24 @@ class Exchange:
 
     @property
     def request(self) -> Json:
-        """The body as it crossed the wire."""
+        """The body as it crossed the wire, but for any key in it."""
         return dict(json.loads(self.vcr_request.body))
 
     @property
     def reply(self) -> Any:
         """Parsed JSON, or the raw text of a stream."""
-        text = self.vcr_response["body"]["string"].decode("utf-8")
-        return text if self.asked.body.get("stream") else json.loads(text)
+        text = self.reply_bytes.decode("utf-8")
+        return text if self.asked.is_streamed else json.loads(text)
+
+    @property
+    def reply_bytes(self) -> bytes:
+        return bytes(self.vcr_response["body"].get("string", b""))
+
+    @property
+    def is_reply(self) -> bool:
+        """False for an error, even one that came with status 200."""
+        succeeded = self.vcr_response["status"]["code"] == 200
+        return succeeded and is_reply(self.format, self.reply_bytes, self.asked.is_streamed)
 
     @property
     def origin(self) -> Json:
@@ -72,6 +87,7 @@ class Exchange:
 @dataclass
 class Recording:
     exchanges: dict[str, Exchange] = field(default_factory=dict)  # by Asked.key
+    choices: Choices = field(default_factory=Choices)
 
     @classmethod
     def load(cls, path: Path) -> "Recording":
@@ -85,6 +101,7 @@ class Recording:
                 raise SetupError(
                     f"{path} was recorded by a newer Five Steps. Update the course to replay it."
                 )
+            recording.choices = Choices(**metadata.get("choices", {}))
             for request, response in zip(requests, responses, strict=True):
                 if asked := read_request(request.uri, request.body):
                     recording.exchanges[asked.key] = Exchange(asked, request, response)
@@ -96,15 +113,18 @@ class Recording:
 
     def save(self, path: Path) -> None:
         exchanges = self.exchanges.values()
+        metadata: Json = {"fivesteps": FORMAT_VERSION}
+        if self.choices != Choices():
+            metadata["choices"] = asdict(self.choices)
         data = {
             "requests": [each.vcr_request for each in exchanges],
             # vcrpy turns bodies into text in place, so it gets copies.
             "responses": [
                 each.vcr_response | {"body": dict(each.vcr_response["body"])} for each in exchanges
             ],
-            "metadata": {"fivesteps": FORMAT_VERSION},
+            "metadata": metadata,
         }
-        path.write_text(serialize(data, jsonserializer), encoding="utf-8", newline="\n")
+        replace_file(path, serialize(data, jsonserializer))
 
     def origins(self) -> dict[str, Json]:
         """For each vendor, where its first reply came from."""

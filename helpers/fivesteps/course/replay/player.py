@@ -1,52 +1,30 @@
 """Stands between the SDKs and the network, and decides for each request: replay it, send it, or refuse it."""
 
-import importlib
 import json
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from datetime import date
-from functools import partialmethod
-from pathlib import Path
+from ipaddress import ip_address
 from typing import Any
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from vcr.cassette import Cassette
-from vcr.patch import PATCHER_NAMES, patch_cassette
 
 from fivesteps.conversation import Json
-from fivesteps.course.modes import REPLAY_URL, Source
+from fivesteps.course.modes import REPLAY_URL, VENDORS, Source
 from fivesteps.course.replay.cassette import Exchange, Recording
 from fivesteps.course.replay.misses import explain_miss
-from fivesteps.course.replay.requests import Asked, format_of, read_request
+from fivesteps.course.replay.recorder import Recorder
+from fivesteps.course.replay.requests import Asked, read_request
+from fivesteps.course.replay.transports import OTHER_LIBRARIES, taped
 from fivesteps.practice import is_script_url
 from fivesteps.providers import VENDOR
 from fivesteps.providers.clients import LOOPBACK
 
-_SDK_TRANSPORTS = ("httpx", "httpx2", "aiohttp")
+MOST_EXCHANGES = 500  # more than any lesson makes; a kernel left asking must not fill the memory
 _VENDOR_HOSTS = ("openai.com", "anthropic.com", "googleapis.com")
-
-
-@dataclass
-class Recorder:
-    """Saves what is heard. A request that `reusable` or this recording already holds is not sent again."""
-
-    path: Path
-    recording: Recording
-    reusable: Recording
-    lock: threading.Lock = field(default_factory=threading.Lock)
-
-    def find(self, asked: Asked) -> Exchange | None:
-        return self.recording.exchanges.get(asked.key) or self.reusable.exchanges.get(asked.key)
-
-    def keep(self, exchange: Exchange) -> None:
-        with self.lock:
-            if exchange.asked.key not in self.recording.exchanges:
-                self.recording.exchanges[exchange.asked.key] = exchange
-                self.recording.save(self.path)
 
 
 class Player(Cassette):  # type: ignore[misc]
@@ -55,56 +33,43 @@ class Player(Cassette):  # type: ignore[misc]
     def __init__(
         self, lesson: str, recording: Recording, sources: dict[str, Source], recorder: Recorder | None
     ):
-        super().__init__(
-            lesson, skip_patchers=[name for name in PATCHER_NAMES if name not in _SDK_TRANSPORTS]
-        )
+        super().__init__(lesson, skip_patchers=OTHER_LIBRARIES)
         self.lesson, self.recording, self.sources, self.recorder = lesson, recording, sources, recorder
-        self.exchanges: list[Exchange] = []
+        self.exchanges: deque[Exchange] = deque(maxlen=MOST_EXCHANGES)
+        self._modes = {source.mode for source in sources.values()}
+        self._listeners: dict[object, Callable[[Exchange], None]] = {}
+
+    def playing(self) -> AbstractContextManager[None]:
+        return taped(self, self._goes_direct)
 
     @contextmanager
-    def playing(self) -> Iterator[None]:
-        """vcrpy reads every reply to its end, so what it need not see goes round it, and really streams."""
-        methods = [
-            (getattr(importlib.import_module(module), transport), method)
-            for module in ("httpx", "httpx2")
-            for transport, method in [
-                ("HTTPTransport", "handle_request"),
-                ("AsyncHTTPTransport", "handle_async_request"),
-            ]
-        ]
-        direct = [getattr(*each) for each in methods]
-
-        def route(transport: Any, direct: Any, taped: Any, request: Any) -> Any:
-            if self._goes_direct(request):
-                return direct(transport, request)
-            return taped.__get__(transport, type(transport))(request)
-
-        with patch_cassette(self), ExitStack() as patches:
-            for (transport, method), original in zip(methods, direct, strict=True):
-                patches.enter_context(
-                    patch.object(transport, method, partialmethod(route, original, vars(transport)[method]))
-                )
+    def listening(self, listener: Callable[[Exchange], None]) -> Iterator[None]:
+        """Hand each exchange to `listener`, until the block ends."""
+        ticket = object()
+        self._listeners[ticket] = listener
+        try:
             yield
+        finally:
+            del self._listeners[ticket]
 
-    def _goes_direct(self, request: Any) -> bool:
-        url = str(request.url)
-        if self._is_not_ours(url):
+    def _goes_direct(self, url: str, body: Any) -> bool:
+        if is_script_url(url):
             return True
-        if self.recorder or not (format := format_of(url)) or self._why_stale(url, format):
+        asked = read_request(url, body)
+        if asked is None:
+            return self._may_fetch(url)
+        if self.recorder or self._why_stale(url, asked.format):
             return False
-        if self.sources[VENDOR[format]].mode == "replay":
-            return False
-        asked = read_request(url, request.read())
-        return bool(asked and asked.body.get("stream"))
+        return asked.is_streamed and self.sources[VENDOR[asked.format]].mode != "replay"
 
-    def _is_not_ours(self, url: str) -> bool:
-        """Scripts, and whatever else your own code fetches. In replay that means from this machine only."""
-        if format_of(url):
-            return is_script_url(url)
-        host, modes = urlsplit(url).hostname or "", {source.mode for source in self.sources.values()}
+    def _may_fetch(self, url: str) -> bool:
+        """For whatever else your own code fetches. In replay that means from this machine only."""
+        host = urlsplit(url).hostname or ""
         if url.startswith(REPLAY_URL):
             return False
-        return host in LOOPBACK or "live" in modes or ("local" in modes and not host.endswith(_VENDOR_HOSTS))
+        if _is_this_machine(host) or "live" in self._modes:
+            return True
+        return "local" in self._modes and not host.endswith(_VENDOR_HOSTS)
 
     def _why_stale(self, url: str, format: str) -> str | None:
         """Why a client left over from another mode must not send this."""
@@ -118,7 +83,7 @@ class Player(Cassette):  # type: ignore[misc]
     # vcrpy calls these three.
 
     def can_play_response_for(self, request: Any) -> bool:
-        request.answer = None if self._is_not_ours(request.uri) else self._answer(request)
+        request.answer = self._answer(request)
         request.started = time.perf_counter()
         return request.answer is not None
 
@@ -126,8 +91,6 @@ class Player(Cassette):  # type: ignore[misc]
         return request.answer
 
     def append(self, request: Any, response: Json) -> None:
-        if self._is_not_ours(request.uri) or response["status"]["code"] != 200:  # an error can echo a key
-            return
         if asked := read_request(request.uri, request.body):
             origin = {
                 "model": asked.body.get("model"),
@@ -135,7 +98,9 @@ class Player(Cassette):  # type: ignore[misc]
                 "date": date.today().isoformat(),
                 "seconds": round(time.perf_counter() - request.started, 3),
             }
-            self._note(Exchange.heard(asked, request, response, origin))
+            exchange = Exchange.heard(asked, request, response, origin)
+            if exchange.is_reply:
+                self._note(exchange)
 
     def _answer(self, request: Any) -> Json | None:
         """The response to play, or None to send the request."""
@@ -149,15 +114,34 @@ class Player(Cassette):  # type: ignore[misc]
         if self.sources[VENDOR[asked.format]].mode != "replay":
             found = self.recorder and self.recorder.find(asked)
         elif not (found := self.recording.exchanges.get(asked.key)):
-            recorded = [each.asked for each in self.recording.exchanges.values()]
-            return _refusal(explain_miss(self.lesson, asked, recorded), asked.format)
+            return _refusal(self._explain_miss(asked), asked.format)
         return self._note(found).vcr_response if found else None
+
+    def _explain_miss(self, asked: Asked) -> str:
+        if "live" in self._modes:
+            vendor = VENDOR[asked.format]
+            return (
+                f"There is no key for {VENDORS[vendor]}, so its requests are replayed, and this one was not "
+                f"recorded. Set {vendor.upper()}_API_KEY and run the set-up cell again, "
+                f'or ask lesson.connect("{asked.format}"), which uses the key that you have.'
+            )
+        return explain_miss(self.lesson, asked, [each.asked for each in self.recording.exchanges.values()])
 
     def _note(self, exchange: Exchange) -> Exchange:
         self.exchanges.append(exchange)
+        for listener in list(self._listeners.values()):
+            listener(exchange)
         if self.recorder:
             self.recorder.keep(exchange)
         return exchange
+
+
+def _is_this_machine(host: str) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified  # servers print 0.0.0.0 as their address
 
 
 def _refusal(message: str, format: str = "") -> Json:

@@ -3,11 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from fivesteps.conversation import Json
+from fivesteps.course.replay.secrets import masked
 
 _ENDPOINTS = {
     "/responses": "openai-responses",
@@ -25,10 +28,14 @@ class Asked:
     format: str
     body: Json
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Two requests match when this is equal."""
-        return _ERROR_REFERENCE.sub("err-", json.dumps([self.format, self.body], sort_keys=True))
+        return _ERROR_REFERENCE.sub("err-", masked(json.dumps([self.format, self.body], sort_keys=True)))
+
+    @property
+    def is_streamed(self) -> bool:
+        return bool(self.body.get("stream"))
 
     @property
     def question(self) -> str | None:
@@ -48,10 +55,13 @@ def format_of(url: str) -> str | None:
 
 
 def read_request(url: str, content: Any) -> Asked | None:
-    """None if this is not a request to a model."""
-    if not (format := format_of(url)) or not content:
+    """None if this is not a request to a model. Other services have a /messages too, so the body decides."""
+    format, sent = format_of(url), _as_object(content)
+    if not format:
         return None
-    sent = content if isinstance(content, dict) else json.loads(content)
+    names_a_model = format == "gemini" or "model" in sent or "agent" in sent
+    if not (names_a_model and sent.keys() & {"input", "messages", "contents"}):
+        return None
     # SDK versions differ in whether they send what is unset.
     body = {name: value for name, value in sent.items() if value not in (None, {})}
     if body.get("stream") is False:
@@ -60,6 +70,13 @@ def read_request(url: str, content: Any) -> Asked | None:
         model, _, method = unquote(urlsplit(url).path).rpartition("/models/")[2].rpartition(":")
         body = {"model": model, **body} | ({"stream": True} if method.startswith("stream") else {})
     return Asked(format, body)
+
+
+def _as_object(content: Any) -> Json:
+    if isinstance(content, str | bytes):
+        with suppress(ValueError, RecursionError):
+            content = json.loads(content)
+    return content if isinstance(content, dict) else {}
 
 
 def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
