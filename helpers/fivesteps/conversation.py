@@ -72,6 +72,7 @@ class Usage:
     input_tokens: int = 0  # includes the cached ones
     output_tokens: int = 0  # includes reasoning
     cached_tokens: int = 0
+    cache_write_tokens: int = 0  # also a part of input_tokens
 
     @property
     def total_tokens(self) -> int:
@@ -82,6 +83,7 @@ class Usage:
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
             self.cached_tokens + other.cached_tokens,
+            self.cache_write_tokens + other.cache_write_tokens,
         )
 
 

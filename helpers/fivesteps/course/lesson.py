@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from fivesteps.course import exercises, labels, privacy, show
 from fivesteps.course.choices import MAIN_FORMATS, Choices, choose
@@ -29,12 +29,6 @@ if TYPE_CHECKING:
     from fivesteps.course.replay.player import Player
 
 T = TypeVar("T")
-
-_NOTE_KINDS: dict[str, Literal["good", "bad", "info"]] = {
-    "passed": "good",
-    "failed": "bad",
-    "unsolved": "info",
-}
 
 # These lessons teach one vendor's API, so another's key is of no use in them.
 _SUBJECTS = {"01_openai": "openai", "02_anthropic": "anthropic", "03_gemini": "gemini"}
@@ -124,13 +118,13 @@ class Lesson:
             )
         return calls
 
-    def check(self, exercise: str, answer: Any) -> exercises.Verdict:
+    def check(self, exercise: object, answer: Any) -> exercises.Verdict:
         """Try your answer to an exercise, and say what is wrong with it."""
         verdict = exercises.check(self.name, exercise, answer)
-        _display(show.note(verdict.message, kind=_NOTE_KINDS[verdict.status]))
+        _display(verdict.view())
         return verdict
 
-    def solution(self, exercise: str) -> None:
+    def solution(self, exercise: object) -> None:
         _display(show.code(exercises.solution_source(self.name, exercise)))
 
     def stop(self) -> None:

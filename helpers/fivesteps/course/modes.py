@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from fivesteps.conversation import Json
 from fivesteps.course.errors import SetupError as SetupError
-from fivesteps.course.keys import KEY_NAMES, ask_for_key, find_key, no_key
+from fivesteps.course.keys import KEY_NAMES, ask_for_key, find_key, no_key, read_dotenv
 from fivesteps.course.network import safe_settings, unusable_settings
 from fivesteps.providers import default_model
 
@@ -99,7 +99,18 @@ def environment(sources: dict[str, Source]) -> AbstractContextManager[None]:
             changes[_URL_NAMES[vendor]] = source.url
             changes[f"FIVESTEPS_{vendor.upper()}_MODEL"] = source.model
         changes |= dict.fromkeys(KEY_NAMES[vendor]) | {KEY_NAMES[vendor][0]: source.key}
+    if sources["anthropic"].mode == "live":
+        changes |= _workspace_header()
     return variables(changes)
+
+
+def _workspace_header() -> dict[str, str]:
+    """A key with no workspace must name one. A plain `Anthropic()` reads only this variable for it."""
+    workspace = os.environ.get("ANTHROPIC_WORKSPACE_ID") or read_dotenv().get("ANTHROPIC_WORKSPACE_ID")
+    if not workspace:
+        return {}
+    others = os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "")
+    return {"ANTHROPIC_CUSTOM_HEADERS": f"anthropic-workspace-id: {workspace}\n{others}".strip()}
 
 
 @contextmanager
