@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import NoReturn
 
 from ..conversation import Json
@@ -20,7 +21,9 @@ class Endpoint(ABC):
     def play(self, request: Request) -> Reply:
         """The model's turn."""
 
-    def answer(self, format: str, body: Json, model: str = "") -> tuple[Json, Reply, Request]:
+    def answer(
+        self, format: str, body: Json, model: str, headers: Mapping[str, str]
+    ) -> tuple[Json, Reply, Request]:
         wire = FORMATS[format]
         try:
             request = wire.read(body)

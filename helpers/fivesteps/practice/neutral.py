@@ -50,6 +50,7 @@ class Message:
     calls: list[ScriptedCall] = field(default_factory=list)
     results: list[SentResult] = field(default_factory=list)
     seals: list[str] = field(default_factory=list)  # one for each thing that must come back untouched
+    thoughts: list[str] = field(default_factory=list)  # signatures that are tied to all that came before
     index: int = 0  # its place in the request, for error messages
 
 
@@ -60,6 +61,7 @@ class Request:
     allowed: list[str] | None = None  # the tools that the choice is limited to
     parallel: bool = True
     previous: str | None = None  # the id of a stored reply that this request continues
+    preamble: str = ""  # the instructions and tools, where thoughts are tied to them
     format: str = ""
     body: Json = field(default_factory=dict)
     # The rest matters only to a real model, so only the formats that the relay translates fill it in.
@@ -72,6 +74,10 @@ class Request:
     @property
     def turns(self) -> list[Message]:
         return [message for message in self.messages if message.role == "model"]
+
+    def context(self, end: int | None = None) -> str:
+        """A digest of everything before a message, however its text was spelled."""
+        return digest(self.preamble, [(m.role, m.text, m.calls, m.results) for m in self.messages[:end]])
 
 
 @dataclass(frozen=True)

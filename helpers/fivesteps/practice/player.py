@@ -33,11 +33,13 @@ class Player:
         self.steps = [spelt_out(step) for step in steps]
         self.repeat, self.obedient = repeat, obedient
         self.seals: dict[Key, list[list[str]]] = {}
+        self.contexts: dict[str, set[str]] = {}  # for each thought, what it was issued after
         self.places: dict[Key, Place] = {}
         self.failures: Counter[tuple[str, int, int]] = Counter()
 
     def play(self, request: Request) -> Reply:
         self.check_echoes(request)
+        self.check_thoughts(request)
         position = len(request.turns)
         place = Place(position)
         if position:
@@ -50,7 +52,16 @@ class Player:
         self.places[played] = following
         if said.seals not in self.seals.setdefault(played, []):
             self.seals[played].append(said.seals)
+        for thought in said.thoughts:
+            self.contexts.setdefault(thought, set()).add(request.context())
         return reply
+
+    def check_thoughts(self, request: Request) -> None:
+        rules = FORMATS[request.format].RULES
+        for number, message in enumerate(request.messages):
+            for thought in message.thoughts:
+                if thought in self.contexts and request.context(number) not in self.contexts[thought]:
+                    raise Refusal(rules.changed_past.format(index=message.index))
 
     def check_echoes(self, request: Request) -> None:
         position = len(request.turns)

@@ -13,6 +13,7 @@ class Rules:
     unknown_result: str
     dropped: str = ""
     edited: str = ""
+    changed_past: str = ""
     results_come_next: bool = True  # all in the one message after the calls
 
 

@@ -3,6 +3,7 @@
 import itertools
 import ssl
 import threading
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from ..conversation import Json
@@ -10,6 +11,7 @@ from ..providers import Model, connect
 from . import server
 from .endpoint import Endpoint
 from .formats import FORMATS
+from .headers import check_headers
 from .neutral import Refusal, Reply, Request
 from .player import Player
 from .turns import Step
@@ -59,11 +61,14 @@ class Script(Endpoint):
     def play(self, request: Request) -> Reply:
         return self._player.play(request)
 
-    def answer(self, format: str, body: Json, model: str = "") -> tuple[Json, Reply, Request]:
+    def answer(
+        self, format: str, body: Json, model: str, headers: Mapping[str, str]
+    ) -> tuple[Json, Reply, Request]:
         with self._lock:
             self.requests.append(body)
             try:
-                answer = super().answer(format, body, model)
+                check_headers(format, headers)
+                answer = super().answer(format, body, model, headers)
             except Refusal as refusal:
                 self.replies.append(FORMATS[format].error(refusal))
                 raise
@@ -90,7 +95,8 @@ class Script(Endpoint):
         from anthropic import Anthropic, DefaultHttpxClient
 
         http = DefaultHttpxClient(**direct())
-        return Anthropic(base_url=self._url, api_key=PLACEHOLDER_KEY, http_client=http, **options)
+        options.setdefault("api_key", PLACEHOLDER_KEY)
+        return Anthropic(base_url=self._url, http_client=http, **options)
 
     def gemini(self, **http_options: Any) -> "genai.Client":
         from google import genai

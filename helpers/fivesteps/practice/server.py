@@ -67,7 +67,8 @@ class Handler(BaseHTTPRequestHandler):
             if not endpoint or not route:
                 raise Refusal("The practice server has nothing here. Use a script's base_url(format).", 404)
             body, in_path = parse_body(data), route.groupdict()
-            sent, reply, request = endpoint.answer(format, body, in_path.get("model", ""))
+            headers = {name.lower(): value for name, value in self.headers.items()}
+            sent, reply, request = endpoint.answer(format, body, in_path.get("model", ""), headers)
         except Refusal as refusal:
             self.send_json(refusal.status, wire.error(refusal))
         except Hang:

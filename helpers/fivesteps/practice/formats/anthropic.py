@@ -21,6 +21,8 @@ RULES = Rules(
     "latest assistant message must be passed back as they were in the original response.",
     edited="messages.{index}.content: `thinking` or `redacted_thinking` blocks cannot be modified. "
     "These blocks must remain as they were in the original response.",
+    changed_past="messages.{index}.content: this `thinking` block is tied to the system prompt, tools and "
+    "messages that came before it, and they have changed. Only add to a conversation.",
 )
 STOPS: dict[str | None, str] = {
     "truncated": "max_tokens",
@@ -50,7 +52,14 @@ def read(body: Json) -> Request:
         CHOICES[choice["type"]],
         [choice["name"]] if choice["type"] == "tool" else None,
         parallel=not choice.get("disable_parallel_tool_use"),
+        preamble=read_preamble(body),
     )
+
+
+def read_preamble(body: Json) -> str:
+    """A cache marker may move from request to request, so it does not count."""
+    tools = [tool | {"cache_control": None} for tool in body.get("tools") or []]
+    return json.dumps([text_of(body.get("system")), tools], sort_keys=True)
 
 
 def check_schemas(body: Json) -> None:
@@ -66,6 +75,10 @@ def check_schemas(body: Json) -> None:
         if (kind := tool["input_schema"].get("type")) != "object":
             fault = "Input should be 'object'" if kind else "Field required"
             raise Refusal(f"{place}.input_schema.type: {fault}")
+        if tool["input_schema"].keys() & {"oneOf", "allOf", "anyOf"}:
+            raise Refusal(
+                f"{place}.input_schema: input_schema does not support oneOf, allOf, or anyOf at the top level"
+            )
         if tool.get("strict"):
             strict[place] = tool["input_schema"]
     if output := (body.get("output_config") or {}).get("format"):
@@ -111,6 +124,8 @@ def read_result(block: Json, index: int) -> SentResult:
 def read_turn(blocks: list[Json], index: int = 0) -> Message:
     turn = Message("model", text_of(blocks), index=index)
     for block in blocks:
+        if block["type"] == "thinking":
+            turn.thoughts.append(block["signature"])
         if block["type"] == "tool_use":
             turn.calls.append(ScriptedCall(block["name"], json.dumps(block["input"]), block["id"]))
         elif block["type"] != "text":

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...conversation import Json
+from ...providers.reasoning import takes_effort_none, takes_tools_on_chat
 from ..neutral import Fragment, Message, Refusal, Reply, Request, SentResult, joined, pieces, text_of
 from ..rules import Rules
 from ..strict import check_openai
@@ -21,6 +22,7 @@ STOPS: dict[str | None, str] = {"truncated": "length", "blocked": "content_filte
 
 
 def read(body: Json) -> Request:
+    check_reasoning(body)
     for number, tool in enumerate(body.get("tools") or []):
         if tool["type"] == "function":
             check_openai(tool["function"], "parameters", f"tools[{number}].function.parameters")
@@ -30,6 +32,25 @@ def read(body: Json) -> Request:
         message = read_message(item, index)
         messages[-1:] = joined([*messages[-1:], message]) if message.results else [*messages[-1:], message]
     return Request(messages, *read_choice(body), parallel=body.get("parallel_tool_calls") is not False)
+
+
+def check_reasoning(body: Json) -> None:
+    model, effort = body.get("model", ""), body.get("reasoning_effort")
+    check_effort(model, effort, "reasoning_effort")
+    will_reason = not takes_tools_on_chat(model) or (takes_effort_none(model) and effort != "none")
+    if body.get("tools") and will_reason:
+        raise Refusal(
+            f"Function tools with reasoning_effort are not supported for {model} in /v1/chat/completions. "
+            "To use function tools, use /v1/responses or set reasoning_effort to 'none'.",
+            param="reasoning_effort",
+        )
+
+
+def check_effort(model: str, effort: str | None, param: str) -> None:
+    """The strongest models can't stop reasoning, on either OpenAI format."""
+    if effort == "none" and not takes_tools_on_chat(model):
+        message = f"Unsupported value: '{param}' does not support 'none' with this model."
+        raise Refusal(message, param=param, code="unsupported_value")
 
 
 def read_choice(body: Json) -> tuple[str, list[str] | None]:

@@ -23,6 +23,8 @@ INCOMPLETE: dict[str | None, str] = {"truncated": "max_output_tokens", "blocked"
 
 
 def read(body: Json) -> Request:
+    effort = (body.get("reasoning") or {}).get("effort")
+    openai_chat.check_effort(body.get("model", ""), effort, "reasoning.effort")
     for number, tool in enumerate(body.get("tools") or []):
         if tool["type"] == "function":
             if "name" not in tool:

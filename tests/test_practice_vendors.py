@@ -1,0 +1,76 @@
+"""The rules that only one vendor has, as people first meet them with a real key."""
+
+import anthropic
+import openai
+import pytest
+
+from fivesteps.practice import UNSCOPED_KEY, call, script, turn
+
+QUESTION = {"role": "user", "content": "How many?"}
+COUNT = {"name": "count", "input_schema": {"type": "object"}}
+CHAT_TOOL = {"type": "function", "function": {"name": "count"}}
+
+
+@pytest.fixture
+def claude():
+    """Sends a thinking turn back with its result, after any changes."""
+    client = script(turn(call("count"), thinking="I must count."), "Seven.").anthropic()
+    settings = {"model": "scripted", "max_tokens": 99, "system": "Be exact.", "tools": [COUNT]}
+    thought, used = client.messages.create(messages=[QUESTION], **settings).to_dict()["content"]
+    result = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": used["id"], "content": "7"}]}
+
+    def send(question=QUESTION, thoughts=(thought,), **changes):
+        messages = [question, {"role": "assistant", "content": [*thoughts, used]}, result]
+        return client.messages.create(messages=messages, **settings | changes).content[0].text
+
+    send.thought = thought
+    return send
+
+
+@pytest.mark.parametrize(
+    "change", [{"system": "Be brief."}, {"tools": []}, {"question": QUESTION | {"content": "How few?"}}]
+)
+def test_a_thought_is_tied_to_what_came_before_it(claude, change):
+    with pytest.raises(anthropic.BadRequestError, match="Only add to a conversation"):
+        claude(**change)
+
+
+def test_another_spelling_or_a_cache_marker_is_no_change(claude):
+    marker = {"cache_control": {"type": "ephemeral"}}
+    question = QUESTION | {"content": [{"type": "text", "text": "How many?", **marker}]}
+    system = [{"type": "text", "text": "Be exact.", **marker}]
+    assert claude(question, system=system, tools=[COUNT | marker]) == "Seven."
+
+
+def test_a_key_with_no_workspace_must_name_one():
+    client = script("Hello.").anthropic(api_key=UNSCOPED_KEY)
+    request = {"model": "scripted", "max_tokens": 9, "messages": [QUESTION]}
+    with pytest.raises(anthropic.BadRequestError, match="anthropic-workspace-id"):
+        client.messages.create(**request)
+    assert client.messages.create(**request, workspace_id="wrkspc_1").content[0].text == "Hello."
+
+
+@pytest.mark.parametrize("keyword", ["anyOf", "oneOf", "allOf"])
+def test_anthropic_refuses_a_choice_at_a_schemas_root(keyword):
+    tool = COUNT | {"input_schema": {"type": "object", keyword: [{"required": ["a"]}]}}
+    with pytest.raises(anthropic.BadRequestError, match="at the top level"):
+        script("Hi.").anthropic().messages.create(model="m", max_tokens=9, messages=[QUESTION], tools=[tool])
+
+
+@pytest.mark.parametrize(
+    ("model", "fields", "refusal"),
+    [
+        ("gpt-6-luna", {"tools": [CHAT_TOOL], "reasoning_effort": "none"}, None),
+        ("gpt-6-luna", {"tools": [CHAT_TOOL]}, "use /v1/responses"),
+        ("gpt-6.2-astra", {}, None),
+        ("gpt-6.2-astra", {"reasoning_effort": "none"}, "does not support 'none'"),
+        ("gpt-6.1-sol", {"tools": [CHAT_TOOL]}, "use /v1/responses"),
+    ],
+)
+def test_tools_and_reasoning_do_not_mix_on_chat(model, fields, refusal):
+    create = script("Hi.").openai().chat.completions.create
+    if refusal:
+        with pytest.raises(openai.BadRequestError, match=refusal):
+            create(model=model, messages=[QUESTION], **fields)
+    else:
+        assert create(model=model, messages=[QUESTION], **fields).choices[0].message.content == "Hi."
