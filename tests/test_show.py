@@ -105,7 +105,8 @@ def hostile_run():
     ],
 )
 def test_hostile_text_stays_text(make):
-    bundle = make()._repr_mimebundle_()
+    shown = make()
+    bundle = getattr(shown, "view", shown)._repr_mimebundle_()
     assert_inert(bundle["text/html"], bundle["text/plain"])
 
 
@@ -274,12 +275,20 @@ def test_explore_follows_its_controls_and_saves_a_static_view():
         )
 
     explorer, saved, again = make(), make()._repr_mimebundle_(), make()._repr_mimebundle_()
-    assert saved.pop(WIDGET) != again.pop(WIDGET)
     assert saved == again
     assert '{"city": 1, "calls": 3, "guard": true}' in saved["text/plain"]
     for name, value in {"city": 2, "calls": 5, "guard": False}.items():
         explorer.controls[name].value = value
     assert show.wire({"city": 2, "calls": 5, "guard": False}).html in live_html(explorer.widget)
+
+
+def test_a_panel_s_static_view_is_an_output_of_its_own(monkeypatch):
+    outputs = []
+    monkeypatch.setattr("IPython.display.publish_display_data", outputs.append)
+    show.explore(lambda city: city, city=["Cluj"])._ipython_display_()
+    live, static = outputs
+    assert live.keys() == {WIDGET} and static.keys() == {"text/plain", "text/html"}
+    assert "Cluj" in static["text/html"]
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -18,7 +18,7 @@ from .errors import error_view
 from .runs import transcript
 from .source import wire
 from .view import View, escape, small, visible
-from .widgets import Panel, _ipywidgets
+from .panel import Panel, ipywidgets
 
 if TYPE_CHECKING:
     from fivesteps.tables import Table
@@ -31,7 +31,7 @@ class Chat(Panel):
     """`table` is the file as it was read, and `run` the latest run. Only a question reaches the model."""
 
     def __init__(self, model: Model, path: Path, exclude: Sequence[str], questions: Sequence[str]) -> None:
-        ui = _ipywidgets()
+        ui = ipywidgets()
         self.model = model
         self.table: Table | None = None
         self.run: Run | None = None
@@ -166,7 +166,7 @@ def _choices(*values: str) -> list[tuple[str, str]]:
 def _checkbox(name: str, ticked: bool) -> Any:
     label = re.sub(r"[^\w .,%#/-]+", " ", visible(name))  # ipywidgets 7 reads it as HTML, and as LaTeX
     layout = {"width": "auto", "margin": "0 16px 0 0"}
-    return _ipywidgets().Checkbox(value=ticked, description=label, indent=False, layout=layout)
+    return ipywidgets().Checkbox(value=ticked, description=label, indent=False, layout=layout)
 
 
 def _reading(name: str, table: "Table") -> View:

@@ -1,7 +1,6 @@
 """Controls over the views, on what ipywidgets 7 and 8 have in common.
 
-Each swaps the value of an HTML widget, because nbval can't follow an Output widget, and each is
-displayed together with a static view for readers who have no kernel.
+Each swaps the value of an HTML widget, because nbval can't follow an Output widget.
 """
 
 import re
@@ -16,36 +15,17 @@ from fivesteps.tools import User
 from .blocks import as_view, note, stack
 from .diagram import STEPS
 from .errors import error_view
+from .panel import Panel, ipywidgets
 from .runs import step, transcript
 from .source import wire
 from .view import View, small, visible
-
-
-def _ipywidgets() -> Any:
-    import ipywidgets
-
-    return ipywidgets
-
-
-class Panel:
-    """A live widget, and the view that stands in for it in a saved notebook."""
-
-    widget: Any
-    view: View
-
-    def __repr__(self) -> str:
-        return self.view.text
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        live = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
-        return {**self.view._repr_mimebundle_(), "application/vnd.jupyter.widget-view+json": live}
 
 
 class Explorer(Panel):
     """Shows `function(**values)` again whenever one of `controls` changes."""
 
     def __init__(self, function: Callable[..., Any], controls: dict[str, Any]) -> None:
-        ui = _ipywidgets()
+        ui = ipywidgets()
         self.function, self.controls, self.screen = function, controls, ui.HTML()
         self.widget = ui.VBox(
             [ui.Box(list(controls.values()), layout={"flex_flow": "row wrap"}), self.screen]
@@ -79,7 +59,7 @@ def explore(function: Callable[..., Any], /, **choices: Any) -> Explorer:
 
 
 def _control(name: str, options: Any) -> Any:
-    ui = _ipywidgets()
+    ui = ipywidgets()
     # ipywidgets 7 reads a description as HTML.
     look = {"description": re.sub(r"[\W_]+", " ", name), "style": {"description_width": "initial"}}
     margin = {"margin": "2px 20px 6px 0"}
@@ -104,7 +84,7 @@ def stepper(runs: Mapping[str, Run]) -> Explorer:
     rounds = max(sum(bool(turn.calls) for turn in run.turns) for run in runs.values())
     if rounds > 1:
         controls["turn"] = _control("turn", list(range(rounds)))
-    controls["step"] = _ipywidgets().ToggleButtons(options=list(STEPS), style={"button_width": "48px"})
+    controls["step"] = ipywidgets().ToggleButtons(options=list(STEPS), style={"button_width": "48px"})
     return Explorer(
         lambda **chosen: step(runs[chosen["format"]], chosen["step"], chosen.get("turn", 0)), controls
     )
@@ -114,11 +94,11 @@ class Approval(Panel):
     """Buttons for the calls that wait. `run` is always the latest run."""
 
     def __init__(self, run: Run, by: User | int | str | None) -> None:
-        self.widget, self.by = _ipywidgets().VBox(), by
+        self.widget, self.by = ipywidgets().VBox(), by
         self._show(run)
 
     def _show(self, run: Run, *problems: View) -> None:
-        ui = _ipywidgets()
+        ui = ipywidgets()
         self.run = run
         decisions: dict[str, bool] = {}
         self.buttons: dict[str, tuple[Any, Any]] = {}
