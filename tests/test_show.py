@@ -282,6 +282,15 @@ def test_explore_follows_its_controls_and_saves_a_static_view():
     assert show.wire({"city": 2, "calls": 5, "guard": False}).html in live_html(explorer.widget)
 
 
+def test_what_is_below_an_approval_follows_the_click():
+    run, written = paused(["hello"])
+    panel = show.approval(run, below=lambda latest: show.note(f"{len(written)} sent, {latest.status}"))
+    assert repr(panel).endswith("0 sent, needs_approval")
+    [(approve, _)] = panel.buttons.values()
+    approve.click()
+    assert "1 sent, answered" in live_html(panel.widget)
+
+
 def test_a_panel_s_static_view_is_an_output_of_its_own(monkeypatch):
     outputs = []
     monkeypatch.setattr("IPython.display.publish_display_data", outputs.append)

@@ -15,10 +15,10 @@ from fivesteps.run import Run
 from . import blocks
 from .blocks import note, stack
 from .errors import error_view
+from .panel import Panel, ipywidgets
 from .runs import transcript
 from .source import wire
 from .view import View, escape, small, visible
-from .panel import Panel, ipywidgets
 
 if TYPE_CHECKING:
     from fivesteps.tables import Table

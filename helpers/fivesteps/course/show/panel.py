@@ -16,10 +16,9 @@ _HIDE_STATIC_VIEW = """<style>
 .jp-OutputArea:has(.fivesteps-live) .fivesteps-static, .fivesteps-static:not(.jp-OutputArea *) {display:none}
 </style>"""
 # Part of the static view. A widget that JupyterLab cannot find holds a message and no element.
-_HIDE_LOST_WIDGET = (
-    f'<style>.jp-OutputArea:has(.fivesteps-static) [data-mime-type="{WIDGET_TYPE}"]:not(:has(*))'
-    " {display:none}</style>"
-)
+_HIDE_LOST_WIDGET = """<style>
+.jp-OutputArea:has(.fivesteps-static) .jp-OutputArea-output.lm-Panel:not(:has(*)) {display:none}
+</style>"""
 
 
 def ipywidgets() -> Any:

@@ -93,8 +93,8 @@ def stepper(runs: Mapping[str, Run]) -> Explorer:
 class Approval(Panel):
     """Buttons for the calls that wait. `run` is always the latest run."""
 
-    def __init__(self, run: Run, by: User | int | str | None) -> None:
-        self.widget, self.by = ipywidgets().VBox(), by
+    def __init__(self, run: Run, by: User | int | str | None, below: Callable[[Run], Any] | None) -> None:
+        self.widget, self.by, self.below = ipywidgets().VBox(), by, below
         self._show(run)
 
     def _show(self, run: Run, *problems: View) -> None:
@@ -111,9 +111,10 @@ class Approval(Panel):
             deny.on_click(partial(self._decide, run, decisions, call.id, False))
             self.buttons[call.id] = (approve, deny)
             children += [ui.HTML(_request(call)._repr_html_()), ui.HBox([approve, deny])]
-        self.widget.children = children
+        footer = [as_view(self.below(run))] if self.below else []
+        self.widget.children = [*children, *(ui.HTML(view._repr_html_()) for view in footer)]
         hints = [note("Run the notebook for Approve and Deny buttons, or call run.resume().")]
-        self.view = stack(story, *map(_request, run.waiting), *(hints if run.waiting else []))
+        self.view = stack(story, *map(_request, run.waiting), *(hints if run.waiting else []), *footer)
 
     def _decide(self, run: Run, decisions: dict[str, bool], call_id: str, yes: bool, clicked: Any) -> None:
         # A late click belongs to the run that drew the button, and must never decide a newer call.
@@ -130,9 +131,14 @@ class Approval(Panel):
                 self._show(run, error_view(error))
 
 
-def approval(run: Run, *, by: User | int | str | None = None) -> Approval:
-    """Approve or deny each waiting call. When all are decided, this calls `run.resume(..., by=by)`."""
-    return Approval(run, by)
+def approval(
+    run: Run, *, by: User | int | str | None = None, below: Callable[[Run], Any] | None = None
+) -> Approval:
+    """Approve or deny each waiting call. When all are decided, this calls `run.resume(..., by=by)`.
+
+    What `below(run)` returns is shown last, and drawn again whenever the run has moved on.
+    """
+    return Approval(run, by, below)
 
 
 def _request(call: Call) -> View:
