@@ -23,7 +23,6 @@ from environments import (
     run,
     versions,
 )
-from fivesteps.course.extras import LESSON_EXTRAS
 from fivesteps.paths import ROOT
 
 PINS = Path(os.environ.get("FIVESTEPS_COLAB_PINS", ROOT.parent / "shared" / "colab-pins.txt")).absolute()
@@ -77,16 +76,17 @@ def set_up_cell(project, lesson):
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_a_lesson_installs_the_course_and_runs_with_no_restart(colab, new_colab, published, lesson, tmp_path):
     python, pinned = new_colab() if lesson == FRAMEWORKS else colab
-    if lesson in LESSON_EXTRAS:
-        uninstall(python)  # the other lessons share one install, which saves minutes
     check_lesson(python, published / "notebooks" / f"{lesson}.ipynb", tmp_path, installs=True)
     assert set(changed(python, pinned)) <= (INSTRUCTOR_UPGRADES if lesson == FRAMEWORKS else set())
 
 
 def test_before_publishing_the_cell_asks_for_an_upload(colab, unpublished, tmp_path):
     uninstall(colab[0])
-    with pytest.raises(CellExecutionError, match="AssertionError.*Upload the course's wheel"):
-        execute(colab[0], set_up_cell(unpublished, LESSONS[0]), tmp_path)
+    notebook = set_up_cell(unpublished, LESSONS[0])
+    with pytest.raises(CellExecutionError, match="No module named 'fivesteps'"):
+        execute(colab[0], notebook, tmp_path)
+    printed = "".join(output.get("text", "") for output in notebook.cells[0].outputs)
+    assert "Upload fivesteps.zip or the wheel" in printed
 
 
 @pytest.mark.parametrize(("upload", "lesson"), [("wheel", "01_openai"), ("zip", "14_mcp")])

@@ -13,6 +13,7 @@ from fivesteps.commands.publish import publish
 from fivesteps.course import show
 from fivesteps.course.publishing.address import Address
 
+WIDGET = "application/vnd.jupyter.widget-view+json"
 HOSTILE = '<script>document.title = "taken"</script><img src=x onerror="document.title = `taken`"> $x$'
 
 
@@ -25,12 +26,14 @@ def site(tmp_path_factory):
         nbformat.v4.new_output("stream", name="stdout", text=HOSTILE),
         nbformat.v4.new_output("display_data", data={"text/plain": HOSTILE}),
         nbformat.v4.new_output("display_data", data=show.note(HOSTILE)._repr_mimebundle_()),
+        nbformat.v4.new_output("display_data", data={WIDGET: {"model_id": "saved", "version_major": 2}}),
     ]
     cells = [
         nbformat.v4.new_markdown_cell("# Hostile"),
         nbformat.v4.new_code_cell(repr(HOSTILE), outputs=outputs),
     ]
-    metadata = {"language_info": {"name": "python"}}
+    saved_state = {"application/vnd.jupyter.widget-state+json": {"state": {"saved": {}}}}
+    metadata = {"language_info": {"name": "python"}, "widgets": saved_state}
     nbformat.write(
         nbformat.v4.new_notebook(cells=cells, metadata=metadata), project / "notebooks/99_hostile.ipynb"
     )
@@ -50,6 +53,23 @@ def pages(site):
 def test_the_front_page_leads_to_every_lesson(site, pages):
     links = {link["href"] for link in pages[site / "index.html"].select("a[href]")}
     assert {"docs/install.html", *(f"notebooks/{name}.html" for name in LESSONS)} <= links
+
+
+def test_the_menu_is_in_the_order_of_the_manual(site, pages):
+    front = pages[site / "index.html"]
+    manual = [link["href"] for link in front.select("#the-manual td:first-child a")]
+    menu = [link["href"] for link in front.select('.sidebar-tree a[href^="docs/"]')]
+    assert menu == manual != sorted(manual)
+
+
+def test_no_table_hides_a_column_on_a_laptop(site, browser):
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    for path in sorted(site.glob("docs/*.html")):
+        page.goto(path.as_uri())
+        hidden = page.locator(".table-wrapper").evaluate_all(
+            "all => all.map(t => t.scrollWidth - t.clientWidth)"
+        )
+        assert not any(hidden), path.name
 
 
 def test_every_link_has_its_target(pages):

@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import sys
 from pathlib import Path
 
 TESTS = Path(__file__).parent
@@ -9,7 +10,19 @@ LEARNERS_SETTINGS = ("OPENAI_", "ANTHROPIC_", "GOOGLE_API_", "GOOGLE_GE", "GEMIN
 TEST_SETTINGS = ("FIVESTEPS_WIRE", "FIVESTEPS_REDIS_URL", "FIVESTEPS_POSTGRES_URL")
 
 
+def install_what_tests_need():
+    """A first start leaves these out, and once the tests begin it is too late to fetch them."""
+    from fivesteps.course.extras import SetupError, install_extra
+
+    try:
+        install_extra("tests")
+    except SetupError as error:
+        print(f"{error}\nThe tests that need those will fail or be skipped.", file=sys.stderr)
+
+
 def pytest_configure(config):
+    if not hasattr(config, "workerinput"):  # once, and not in each of xdist's workers
+        install_what_tests_need()
     for name in list(os.environ):
         if name not in TEST_SETTINGS and (
             name.startswith(LEARNERS_SETTINGS) or name.upper().endswith("_PROXY")

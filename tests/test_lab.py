@@ -48,6 +48,20 @@ def test_options_go_to_jupyterlab_in_order(served, folder, options):
     assert (root.name, passed) == (folder[0] if folder else ROOT.name, options)
 
 
+@pytest.mark.parametrize("place", [0, 2, 3, 4, 6, 7])
+def test_the_folder_can_stand_anywhere_among_the_options(served, place):
+    options = ["--port", "8890", "--no-browser", "--ip=127.0.0.1", "--ServerApp.base_url", "/a", "-y"]
+    assert main(["lab", *options[:place], "mine", *options[place:]]) == 0
+    root, _, passed = served[0]
+    assert (root.name, passed) == ("mine", options)
+
+
+def test_two_folders_are_refused_before_either_is_made(served, capsys, tmp_path):
+    assert main(["lab", "my", "lessons"]) == 1
+    assert "in quotes" in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
 def test_other_commands_refuse_unknown_options(capsys):
     with pytest.raises(SystemExit):
         main(["doctor", "--port=8890"])

@@ -18,8 +18,8 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-latest, python: "3.11", command: .ci/run }
-          - { os: windows-latest, python: "3.12", command: uv run pytest }
-          - { os: macos-latest, python: "3.13", command: uv run pytest }
+          - { os: windows-latest, python: "3.12", command: python start.py test }
+          - { os: macos-latest, python: "3.13", command: python start.py test }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     env:
@@ -29,7 +29,6 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: pip install uv
       - run: ${{ matrix.command }}
 
   # Shows early when a new release of an SDK breaks a lesson or its replay.
@@ -42,7 +41,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      - run: pip install uv && uv sync
+      - run: pip install uv && uv sync --extra tests
       - run: uv pip install --upgrade anthropic duckdb google-genai openai vcrpy
       - run: uv run --no-sync fivesteps doctor
       - run: uv run --no-sync pytest

@@ -1,7 +1,7 @@
 """Open the course in JupyterLab.
 
 With a FOLDER, the lessons are copied there first; a file that is already there is never replaced.
-Options after it go to JupyterLab, as in `fivesteps lab my-lessons --port 8890 --no-browser`.
+Options, before or after it, go to JupyterLab, as in `fivesteps lab my-lessons --port 8890 --no-browser`.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from fivesteps.commands import CommandError
 from fivesteps.paths import IN_CHECKOUT, ROOT, lessons
 
 DEFAULT_FOLDER = "fivesteps-lessons"
+UPLOAD_MB = 200  # the largest file that lesson 16's panel takes
 
 # Jupyter reads these before the user's own files, for this server only.
 _JUPYTER_FILES = {
@@ -28,6 +29,10 @@ _JUPYTER_FILES = {
         "argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
         "display_name": "Python 3",
         "language": "python",
+    },
+    # An upload reaches the kernel as one message.
+    "jupyter_server_config.json": {
+        "ServerApp": {"tornado_settings": {"websocket_max_message_size": (UPLOAD_MB + 1) * 10**6}}
     },
     # No news, no update check, and no pop-up that asks about them.
     "labconfig/page_config.json": {
@@ -47,8 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    options = list(args.passed_on)
-    named = options.pop(0) if options and not options[0].startswith("-") else None
+    named, options = _folder_and_options(args.passed_on)
     if IN_CHECKOUT and named is None:
         root, first = ROOT, lessons()[0]
     else:
@@ -67,6 +71,32 @@ def run(args: argparse.Namespace) -> int:
             "(and --no-browser, in a container), or run it as an ordinary user."
         )
     return _serve(root, first, options)
+
+
+def _folder_and_options(words: list[str]) -> tuple[str | None, list[str]]:
+    """The folder is the word that is neither an option nor an option's value."""
+    folders, options = [], []
+    previous = ""
+    for word in words:
+        if word.startswith("-") or _takes_a_value(previous):
+            options.append(word)
+        else:
+            folders.append(word)
+        previous = word
+    if len(folders) > 1:
+        raise CommandError(f"Name one folder, not {' and '.join(folders)}. Put a name with spaces in quotes.")
+    return next(iter(folders), None), options
+
+
+def _takes_a_value(word: str) -> bool:
+    """As `--port` does. Only JupyterLab knows which of its options stand alone, as `--no-browser` does."""
+    if not word.startswith("-") or "=" in word:
+        return False
+    if importlib.util.find_spec("jupyterlab") is None:
+        return True
+    from jupyterlab.labapp import LabApp
+
+    return word.lstrip("-") not in LabApp.flags
 
 
 def copy_lessons(folder: Path) -> int:
@@ -93,9 +123,9 @@ def _serve(root: Path, first: Path, options: list[str]) -> int:
     with tempfile.TemporaryDirectory(prefix="fivesteps-") as folder:
         for name, content in _JUPYTER_FILES.items():
             path = Path(folder, name)
-            path.parent.mkdir(parents=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(json.dumps(content), encoding="utf-8")
-        env = dict(os.environ)
+        env = dict(os.environ, FIVESTEPS_UPLOAD_MB=str(UPLOAD_MB))
         for name in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH"):
             env[name] = os.pathsep.join(filter(None, [folder, env.get(name)]))
         server = subprocess.Popen(command, env=env)

@@ -1,10 +1,10 @@
 """Build the course and its docs as a static site, from the saved outputs.
 
-It needs no network to build or to read. Open index.html, or put the folder on any web server.
+Once Sphinx is installed, it needs no network to build or to read.
+Open index.html, or put the folder on any web server.
 """
 
 import argparse
-import importlib.util
 from pathlib import Path
 
 from fivesteps.commands import CommandError
@@ -18,8 +18,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not IN_CHECKOUT:
         raise CommandError("The site is built from the README and docs/, so run this from a clone.")
-    if not all(map(importlib.util.find_spec, ["sphinx", "myst_nb", "furo"])):
-        raise CommandError("This needs the `site` extra. Run `uv run --extra site fivesteps site`.")
     folder: Path = args.folder
     if (
         folder.exists()
@@ -27,6 +25,12 @@ def run(args: argparse.Namespace) -> int:
         and (folder.is_file() or any(folder.iterdir()))
     ):
         raise CommandError(f"{folder} holds something other than an earlier site. Name a new folder.")
+    from fivesteps.course.extras import SetupError, install_extra
+
+    try:
+        install_extra("site")
+    except SetupError as error:
+        raise CommandError(str(error)) from None
     from fivesteps.course.publishing.site import build
 
     clean = build(ROOT, folder)

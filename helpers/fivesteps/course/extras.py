@@ -47,8 +47,9 @@ def install_extra(extra: str) -> None:
     if done.returncode != 0:
         last_lines = "\n".join(done.stderr.strip().splitlines()[-6:])
         raise SetupError(
-            f"Could not install {', '.join(wanted)}. That needs the network, once: connect, and run this "
-            f"again. For a room with no network, see docs/install.md. The installer said:\n{last_lines}"
+            f"Could not install {', '.join(wanted)}. That needs the network once, so if you are offline, "
+            "connect and run this again. For a room with no network, see docs/teaching.md.\n"
+            f"The installer said:\n{last_lines}"
         )
     print("Installed.", flush=True)
 
@@ -111,7 +112,8 @@ def _is_system_python() -> bool:
 def _installer() -> list[str]:
     """The environment's own pip or, since uv makes environments without one, uv."""
     if find_spec("pip"):
-        return [sys.executable, "-m", "pip", "install", "--disable-pip-version-check", "--retries=2"]
+        options = ["--no-user", "--disable-pip-version-check", "--retries=2"]
+        return [sys.executable, "-m", "pip", "install", *options]
     uv = shutil.which(os.environ.get("UV", "uv"))  # `uv run` sets UV
     if uv is None:
         raise SetupError(

@@ -1,5 +1,6 @@
 """The static site: Sphinx, with MyST-NB for the lessons and the README as the front page."""
 
+import re
 import shutil
 import sys
 import tempfile
@@ -18,13 +19,27 @@ _CONFIG = {
     "root_doc": "README",
     "include_patterns": ["README.md", "docs/*.md", "notebooks/[0-9][0-9]_*.ipynb", "data/*/README.md"],
     "nb_execution_mode": "off",
+    # A widget needs a kernel. Its static view is the next output.
+    "nb_mime_priority_overrides": [("html", "application/vnd.jupyter.widget-view+json", None)],
+    "nb_ipywidgets_js": {},
     "myst_enable_extensions": ["html_image"],  # and no maths, which would load MathJax from a CDN
     "myst_heading_anchors": 4,
     "smartquotes": False,
     "html_copy_source": False,
     "html_show_copyright": False,
-    "suppress_warnings": ["toc.not_included", "misc.highlighting_failure"],
+    "suppress_warnings": ["toc.not_included", "misc.highlighting_failure", "mystnb.mime_priority"],
 }
+# The theme's column is too narrow for the lessons' lines, and for a table of six columns or more.
+_STYLE = """<style>
+article pre { white-space: pre-wrap }
+article table:has(th:nth-child(6)) { font-size: 85% }
+@media (min-width: 67em) {
+  .page:has(th:nth-child(6)) .sidebar-drawer { width: 15em }
+  .page:has(th:nth-child(6)) .content { flex: 1; max-width: 70em; padding: 0 1.5em }
+  article table:has(th:nth-child(6)) code { overflow-wrap: anywhere }
+}
+</style>"""
+_MANUAL_ROW = re.compile(r"^\| \[.+?\]\((docs/[\w-]+)\.md\)", re.MULTILINE)
 _CONTENTS = """
 
 ```{toctree}
@@ -38,9 +53,8 @@ notebooks/*
 ```{toctree}
 :caption: Reference
 :hidden:
-:glob:
 
-docs/*
+MANUAL
 ```
 """
 
@@ -62,7 +76,7 @@ def build(root: Path, folder: Path) -> bool:
         )
         app.connect("source-read", _add_contents)
         app.connect("doctree-read", _keep_to_the_site, priority=100)
-        app.connect("html-page-context", _wrap_code)
+        app.connect("html-page-context", _add_style)
         app.build()
         shutil.copy(html / "README.html", html / "index.html")
         (html / ".nojekyll").touch()  # or GitHub Pages leaves out _static
@@ -71,13 +85,17 @@ def build(root: Path, folder: Path) -> bool:
 
 
 def _add_contents(app: Sphinx, page: str, source: list[str]) -> None:
+    """The menu follows the README's table of the manual. Any page that the table lacks comes last."""
     if page == "README":
-        source[0] += _CONTENTS
+        listed = _MANUAL_ROW.findall(source[0])
+        others = sorted(
+            name for name in app.env.found_docs if name.startswith("docs/") and name not in listed
+        )
+        source[0] += _CONTENTS.replace("MANUAL", "\n".join(listed + others))
 
 
-def _wrap_code(app: Sphinx, page: str, template: str, context: dict[str, str], tree: object) -> None:
-    """The lessons' lines are longer than the theme's column."""
-    context["metatags"] = context.get("metatags", "") + "<style>article pre { white-space: pre-wrap }</style>"
+def _add_style(app: Sphinx, page: str, template: str, context: dict[str, str], tree: object) -> None:
+    context["metatags"] = context.get("metatags", "") + _STYLE
 
 
 def _keep_to_the_site(app: Sphinx, page: nodes.document) -> None:
