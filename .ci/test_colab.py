@@ -27,6 +27,7 @@ from fivesteps.paths import ROOT
 
 PINS = Path(os.environ.get("FIVESTEPS_COLAB_PINS", ROOT.parent / "shared" / "colab-pins.txt")).absolute()
 PYTHON = "3.13"
+OLD_CHARDET = "chardet==5.2.0"  # the one package of Colab's that the course itself replaces
 INSTRUCTOR_UPGRADES = {"aiohttp", "cachetools", "requests", "urllib3"}  # no release of it accepts Colab's
 
 pytestmark = pytest.mark.skipif(
@@ -45,9 +46,10 @@ def new_colab(tmp_path_factory):
         python = prefix / "bin" / "python"
 
     def make():
-        runtime = make_environment(tmp_path_factory.mktemp("colab") / "env", "-r", PINS, "pip", python=python)
+        folder = tmp_path_factory.mktemp("colab") / "env"
+        runtime = make_environment(folder, "-r", PINS, "pip", OLD_CHARDET, python=python)
         lines = PINS.read_text(encoding="utf-8").lower().replace("_", "-").splitlines()
-        pinned = {line.partition("==")[0] for line in lines}
+        pinned = {line.partition("==")[0] for line in lines} - {"chardet"}
         return runtime, {name: version for name, version in versions(runtime).items() if name in pinned}
 
     return make
@@ -78,6 +80,15 @@ def test_a_lesson_installs_the_course_and_runs_with_no_restart(colab, new_colab,
     python, pinned = new_colab() if lesson == FRAMEWORKS else colab
     check_lesson(python, published / "notebooks" / f"{lesson}.ipynb", tmp_path, installs=True)
     assert set(changed(python, pinned)) <= (INSTRUCTOR_UPGRADES if lesson == FRAMEWORKS else set())
+
+
+def test_a_file_loads_although_the_old_chardet_was_in_memory(colab, published, tmp_path):
+    uninstall(colab[0])
+    run("uv", "pip", "install", "--python", colab[0], OLD_CHARDET, cwd=tmp_path)
+    notebook = nbformat.read(published / "notebooks" / "16_your_own_data.ipynb", as_version=4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell("import requests  # which imports chardet"))
+    notebook.cells.append(nbformat.v4.new_code_cell("import chardet; assert chardet.__version__ != '5.2.0'"))
+    execute(colab[0], notebook, tmp_path, env=ENV)
 
 
 def test_before_publishing_the_cell_asks_for_an_upload(colab, unpublished, tmp_path):

@@ -31,6 +31,7 @@ def test_the_wheel_carries_the_course_and_nothing_private(tmp_path):
         "data/.env",
         "data/cassettes/.unfinished/01_openai/private.json",
         "data/recording-model/weights/private.safetensors",
+        "data/recording-model/private.gguf",
         "notebooks/.ipynb_checkpoints/01_private.ipynb",
         "notebooks/private.csv",
         "notebooks/solutions/__pycache__/private.pyc",

@@ -27,6 +27,7 @@ LESSON_EXTRAS = {
 
 def install_extra(extra: str) -> None:
     """Give this Python an extra from pyproject.toml. If it has that already, say and do nothing."""
+    _forget_replaced_chardet()
     wanted = missing(extra)
     if not wanted:
         return
@@ -98,6 +99,16 @@ def _versions_to_keep() -> list[str]:
     """Replay depends on the SDKs' versions, so an extra may not move them."""
     names = [tested.name for tested in requirements("tested")]
     return [f"{name}=={metadata.version(name)}" for name in names if _is_met(Requirement(name))]
+
+
+def _forget_replaced_chardet() -> None:
+    """Colab may load its old chardet before the set-up cell replaces it. Lesson 16 needs the new one."""
+    loaded = sys.modules.get("chardet")
+    if loaded is None or loaded.__version__ == metadata.version("chardet"):
+        return
+    for name in list(sys.modules):
+        if name.partition(".")[0] == "chardet":
+            del sys.modules[name]
 
 
 def _is_system_python() -> bool:
