@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from fivesteps.tables import TableError, load, sources
+from fivesteps.tables import TableError, delimited, load
 
 SAMPLE = Path(__file__).parents[1] / "data" / "samples" / "bike_hire.csv"
 HEADER = "id,day,customer,amount\n"
@@ -117,6 +117,9 @@ def test_a_total_needs_more_than_its_label(read, body, rows):
         (["1.234,50 €", "−4,25 €", "10,-", "1,00- €"], "1239.25"),
         (["1\xa0234,5", "1 000", "2\u202f000"], "4234.5"),
         (["CHF 1'234.50", "CHF 1’000"], "2234.5"),
+        (["40.00", "'-1.20"], "38.8"),
+        (["₦1,200.00", "₦3.50"], "1203.5"),
+        (["NGN 1,200.00", "NGN 3.50"], "1203.5"),
         (["10 EUR", "EUR 2.5", "3 €"], "15.5"),
         (["Rs. 1,23,456.50", "Rs. 1"], "123457.5"),
         (["12.5%", "7 %", "0"], "19.5"),
@@ -146,6 +149,7 @@ def test_numbers(column, cells, total):
             "2026-04-01T08:00:00",
         ),
         (["2026-01-31T10:00:00.250Z", "2026/02/01"], "2026-01-31T10:00:00.250000", "2026-02-01T00:00:00"),
+        (["03/17/2026 as of 03/15/2026", "03/20/2026"], "2026-03-17", "2026-03-20"),
         (["20260131", "20260201"], "2026-01-31", "2026-02-01"),
         (["46053", "46054"], "2026-01-31", "2026-02-01"),
     ],
@@ -164,6 +168,8 @@ def test_dates(column, cells, first, last):
         ("Phone", ["722123456", "722123457"]),
         ("InvoiceNo", ["536365"] * 20 + ["C536379"]),
         ("x", ["10.0.0.1", "192.168.100.200"]),
+        ("x", ["12E3", "4471"]),
+        ("Account", ["4000.1", "4000.10"]),
         ("size", ["38", "40", "XL"]),
         ("country", ["NA", "RO"]),
     ],
@@ -194,8 +200,28 @@ def test_doubt_is_refused_and_an_option_settles_it(column, cells, message, optio
 
 
 def test_other_columns_settle_an_ambiguous_one(read):
-    columns = read("a;b;c;d\n03/04/2026;25/04/2026;12.500;1,5\n")["columns"]
+    columns = read("a;b;c;d\n03/04/2026;25/04/2026;12.500;1.000,5\n")["columns"]
     assert (columns[0]["max"], columns[2]["sum"]) == ("2026-04-03", 12500)
+
+
+@pytest.mark.parametrize(
+    ("content", "total"),
+    [
+        ("price;other\n12.500 €;1,50 €\n", "12500"),
+        ('price,other\n"1,250",4.50\n', "1250"),
+        ("weight,other\n1.125,4.50\n", "1.125"),
+        ("price;rating\n12.500;4.5\n", None),
+        ("price,rating\n12.500,4.5\n", None),
+        ("price,rating\n€1.125,4.5\n", None),
+        ("weight;price\n1.125;4,50\n", None),
+    ],
+)
+def test_a_decimal_mark_is_borrowed_only_from_a_related_column(read, content, total):
+    if total:
+        assert read(content)["columns"][0]["sum"] == Decimal(total)
+    else:
+        with pytest.raises(TableError, match="--decimal"):
+            read(content)
 
 
 def test_a_column_of_money_called_mobile_is_not_a_phone(column):
@@ -225,7 +251,7 @@ def test_broken_files_are_refused(read, content, message):
 
 
 def test_too_many_rows_are_refused(read, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_ROWS", 2)
+    monkeypatch.setattr(delimited, "MAX_ROWS", 2)
     with pytest.raises(TableError, match="3 rows, and the limit is 2"):
         read(CLEAN)
 
@@ -251,6 +277,20 @@ def test_a_guessed_code_page_is_reported_and_can_be_named(read):
     content = "miasto;kwota\nWrocław;1,5\nBiałystok;2\nElbląg;3\n".encode("cp1250")
     assert "--encoding" in read(content)["notes"][0]
     assert read(content, encoding="cp1250")["columns"][0]["max"] == "Wrocław"
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding", "name"),
+    [
+        ("Oraş;Sumă\nBraşov;1,5\nIaşi;2\n", "cp1250", "Braşov"),
+        ("Город;Сумма\nМосква;5\nКазань;3\n", "cp1251", "Казань"),
+        ("都市,金額\n東京,5\n大阪,3\n", "cp932", "大阪"),
+        ("city,n\n" + "Zug,1\n" * 40_000 + "Köln,1\n", "utf-8", "Köln"),
+    ],
+    ids=["Romanian", "Russian", "Japanese", "one late letter"],
+)
+def test_letters_survive(read, content, encoding, name):
+    assert read(content.encode(encoding))["columns"][0]["min"] == name
 
 
 def test_workbook(tmp_path):

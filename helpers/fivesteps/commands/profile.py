@@ -42,13 +42,16 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--header", type=int, metavar="LINE", help="the line that names the columns, or 0 if none does")
     add("--text", action="append", default=[], metavar="COLUMN", help="keep a column as text (repeatable)")
     add("--missing", action="append", default=[], metavar="VALUE", help="count a value as empty (repeatable)")
+    lines = "such as 7,12-14, or the word doubtful"
+    add("--skip", action="append", default=[], metavar="LINES", help=f"lines that are not data, {lines}")
+    add("--keep", action="append", default=[], metavar="LINES", help=f"lines that are data, {lines}")
 
 
 def load_table(path: str, args: argparse.Namespace) -> "Table":
     """Load a file with the options of `add_reading_options`."""
     from fivesteps.tables import TableError, load
 
-    names = ("table", "dates", "decimal", "encoding", "separator", "header", "text", "missing")
+    names = ("table", "dates", "decimal", "encoding", "separator", "header", "text", "missing", "skip", "keep")
     try:
         return load(path, **{name: getattr(args, name) for name in names})
     except TableError as error:

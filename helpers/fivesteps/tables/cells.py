@@ -3,6 +3,7 @@
 Its name is `cells`. It has a `line` number, then `c0`, `c1`, ...: a name from the file never enters SQL.
 """
 
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -18,6 +19,8 @@ class Cells:
     names: list[str]  # empty where the header is
     types: list[str]  # DuckDB's
     typed: bool = False  # from a database or Parquet, where every row is data
+    separator: str = ""
+    short: list[int] = field(default_factory=list)  # lines that end before the last column
     skipped: dict[int, tuple[str, str]] = field(default_factory=dict)  # line: reason, text
     notes: list[str] = field(default_factory=list)
 
@@ -51,3 +54,8 @@ def shown(text: str) -> str:
 def printable(text: str) -> str:
     """Text from a file must not send commands to the terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def tidy(text: str) -> str:
+    """Text that looks the same should compare the same."""
+    return unicodedata.normalize("NFC", text.replace("\xa0", " ").replace("\ufeff", ""))

@@ -18,8 +18,11 @@ FEW = 1000  # a text column with no more values than this keeps them at hand, fo
 _MISSING = ["n/a", "n.a.", "na", "nan", "nat", "null", "none", "nil", "\\n", "?", "-", "--", "–", "—", "#n/a"]
 _MISSING += ["0000-00-00", "0000-00-00 00:00:00"]
 _MISSING += ["#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "$-", "$ -", "- €", "£-"]
+_DATE_NAME = r"\b(date|datum)\b"
 _CODE_NAME = r"\b(id|no|nr|number|code|sku|ref|zip|postcode|ean|isbn|barcode|version)$|#$"
-_CODE = r"0\d[\d ]*|\+\d[\d ]{8,}|\d{16,}|\d{3} \d{3} \d{4}|(\d{1,3}\.){3}\d\d?"  # not for arithmetic
+_CODE_NAME += r"|^(account|acct|konto|section|clause|wbs|part)$"
+# Digits that are not for arithmetic: padded, a phone, too long, an IP address, or a part such as 12E3.
+_CODE = r"0\d[\d ]*|\+\d[\d ]{8,}|\d{16,}|\d{3} \d{3} \d{4}|(\d{1,3}\.){3}\d\d?|\d+E\d+"
 _PHONE_NAME = r"\b(\w*phone|tel|telefon\w*|mobile?|cell|fax|whatsapp)( (no|nr|number|\d))?$"
 CONTACT_NAME = _PHONE_NAME + r"|\b(e?mails?|phone|contact|addr|ad+res+[ea]?|street|stra(ss|ß)e|iban|ssn)\d?\b"
 CONTACT = (
@@ -61,11 +64,12 @@ def type_columns(db: Connection, cells: Cells, options: Options) -> list[Column]
         elif cells.types[i] != "VARCHAR":
             found[i] = [_typed(db, f"c{i}", cells.types[i])]
         else:
-            found[i] = _readings(db, names[i], f"c{i}", options)
+            found[i] = [] if options.missing else _plain_reading(db, names[i], f"c{i}")
+            found[i] = found[i] or _readings(db, names[i], f"c{i}", options)
 
     chosen = {options.dates} | {style for style, mark in DECIMAL_MARKS.items() if mark == options.decimal}
-    certain = {readings[0].style for readings in found.values() if len(readings) == 1}
-    readings = {i: settle(names[i], found[i], chosen, certain) for i in kept}
+    certain = [readings[0] for readings in found.values() if len(readings) == 1]
+    readings = {i: settle(names[i], found[i], certain, chosen, cells.separator) for i in kept}
     selected = [f"{reading.sql} AS c{i}" for i, reading in readings.items()]
     selected += [f"{r.unit_sql} AS c{i}_unit" for i, r in readings.items() if len(r.units) > 1]
     with tqdm(desc="Converting", total=2, delay=2, leave=False, disable=not options.progress) as bar:
@@ -101,6 +105,36 @@ def distinct_names(names: list[str]) -> list[str]:
     return list(taken.values())
 
 
+def _plain_reading(db: Connection, name: str, key: str) -> list[Reading]:
+    """A short cut for a column as programs write it, where one pattern shows that a cast is right."""
+    first = db.execute(f"SELECT {key} FROM cells WHERE {key} IS NOT NULL LIMIT 100").fetchall()
+    name = words(name)
+
+    def all_match(pattern: str) -> bool:
+        if not first or not all(re.fullmatch(pattern, cell) for (cell,) in first):
+            return False
+        return bool(one(db, f"SELECT bool_and(regexp_full_match({key}, '{pattern}')) FROM cells")[0])
+
+    if re.search(_PHONE_NAME, name):
+        return []
+    whole = r"-?(0|[1-9]\d{0,11})"
+    if not re.search(_DATE_NAME, name) and all_match(whole):
+        return [Reading("integer", f"{key}::BIGINT")]
+    if re.search(_CODE_NAME, name):
+        return []
+    if all_match(whole + r"(\.\d{1,5})?"):
+        scale = one(db, f"SELECT max(strlen({key}) - nullif(strpos({key}, '.'), 0)) FROM cells")[0]
+        if scale not in (None, 3):  # 12.500 may be twelve thousand
+            return [Reading("decimal", f"{key}::DECIMAL(18, {scale})", "'.' marks decimals", "point")]
+    if all_match(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d(\.\d+)?)?"):
+        moments = f"SELECT TRY_CAST({key} AS TIMESTAMP) AS t FROM cells WHERE {key} IS NOT NULL"
+        valid, timed = one(db, f"SELECT count(t) = count(*), bool_or(t::TIME <> '00:00') FROM ({moments})")
+        if valid:
+            kind = "timestamp" if timed else "date"
+            return [Reading(kind, f"{key}::{kind}")]
+    return []
+
+
 def _readings(db: Connection, name: str, key: str, options: Options) -> list[Reading]:
     """Study a column of text through `seen`: each distinct cell, its count `n`, and its first line."""
     missing = ", ".join(literal(marker.lower()) for marker in [*_MISSING, *options.missing])
@@ -122,7 +156,7 @@ def _readings(db: Connection, name: str, key: str, options: Options) -> list[Rea
         return text
     if punctuated and re.search(_CODE_NAME, words(name)):
         return text
-    readings = read_day_numbers(db, cell) if re.search(r"\b(date|datum)\b", words(name)) else []
+    readings = read_day_numbers(db, cell) if re.search(_DATE_NAME, words(name)) else []
     if not readings and punctuated:
         readings = read_dates(db, name, cell, count, options.dates)
     codes = codes or re.search(_PHONE_NAME, words(name))

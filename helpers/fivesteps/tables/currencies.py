@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from fivesteps.tables.columns import Column, words
-from fivesteps.tables.numbers import CURRENCY_CODES
+from fivesteps.tables.numbers import CURRENCY_CODES, find_currency
 
 _CURRENCY = {"currency", "currencies", "ccy", "curr", "cur", "währung", "waehrung", "devise", "divisa"}
 _CURRENCY |= {"moneda", "monedă", "moeda", "valuta", "waluta", "měna", "валюта", "通貨", "币种"}
@@ -27,7 +27,7 @@ def currency_column(amount: Column, columns: Sequence[Column]) -> Column | None:
     """The column that names an amount's currency: the one that shares its name, or else the nearest."""
     name = _words(amount)
     is_count = amount.type == "integer" and bool(name & _NOT_MONEY)
-    names_its_own = any(code in amount.name for code in CURRENCY_CODES if code.lower() in name)
+    names_its_own = find_currency(amount.name) or name & {"usd", "eur", "gbp"}
     if not amount.is_number or is_count or amount.units or names_its_own:
         return None
 
@@ -45,6 +45,15 @@ def currency_column(amount: Column, columns: Sequence[Column]) -> Column | None:
     if name & _CONVERTED:
         candidates = [c for c in candidates if qualifiers(c)]
     return max(candidates, key=closeness, default=None)
+
+
+def currency_notes(columns: Sequence[Column]) -> list[str]:
+    """With several currency columns, the user should see which was paired with which amount."""
+    if sum(map(_holds_currencies, columns)) < 2:
+        return []
+    pairs = [(amount, currency_column(amount, columns)) for amount in columns]
+    named = [f"{amount.name!r} in {currency.name!r}" for amount, currency in pairs if currency]
+    return [f"Took the currency of {', of '.join(named)}."] if named else []
 
 
 def _holds_currencies(column: Column) -> bool:

@@ -21,7 +21,9 @@ _CLOCKS = ["%H:%M:%S", "%H:%M", "%H:%M:%S.%n", "%I:%M%p", "%I:%M:%S%p"]
 
 def _day(cell: str, timed: bool = True) -> str:
     """SQL for a cell's date in one spelling: `Sat, 31st Jan 2026 14:05` gives `31-jan-2026`."""
-    day = f"regexp_replace(lower({cell}), '{_TIME}', '')" if timed else f"lower({cell})"
+    day = f"split_part(lower({cell}), ' as of ', 1)"  # brokers add the day on which an entry took effect
+    if timed:
+        day = f"regexp_replace({day}, '{_TIME}', '')"
     noise = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+|(\d)(?:st|nd|rd|th)|(sep)t\b|\.$"
     return rf"regexp_replace(regexp_replace({day}, '{noise}', '\1\2', 'g'), '[-/., ]+', '-', 'g')"
 

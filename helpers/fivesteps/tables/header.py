@@ -50,12 +50,13 @@ def _likely_header(rows: list[Row]) -> Row | None:
     if not rows:
         return None
     usual = median_high(_filled(row) for _, row in rows)
-    is_data = [any(map(_is_value, row)) and _filled(row) >= usual * 0.7 for _, row in rows] + [True]
+    usual = max(usual, median_high([_filled(row) for _, row in rows if any(map(is_value, row))] or [0]))
+    if usual > 2:  # a lone cell is a title, or carries on the line above
+        rows = [(line, row) for line, row in rows if _filled(row) > 1]
+    is_data = [any(map(is_value, row)) and _filled(row) >= usual * 0.7 for _, row in rows] + [True]
     start = next((i for i in range(len(rows)) if is_data[i] and is_data[i + 1]), None)
     lines = {line for line, _ in rows}
-    labels = [
-        (n, row) for n, row in rows[:start] if _filled(row) * 2 > usual and not any(map(_is_value, row))
-    ]
+    labels = [(n, row) for n, row in rows[:start] if _filled(row) * 2 > usual and not any(map(is_value, row))]
     if labels and start is None:  # all text, so a row of data looks like a header too
         fullest = max(_filled(row) for _, row in labels)
         labels = [r for r in labels if _filled(r[1]) * 3 > fullest]  # titles may outnumber the rows
@@ -66,7 +67,7 @@ def _likely_header(rows: list[Row]) -> Row | None:
     line, first = rows[start or 0]
     below = [row for _, row in rows[(start or 0) + 1 :]]
     for i, name in enumerate(first):
-        values = sum(_is_value(row[i]) for row in below if i < len(row))
+        values = sum(is_value(row[i]) for row in below if i < len(row))
         if len(name) > 1 and name.replace(" ", "").replace("_", "").isalpha() and values * 2 > len(below):
             return line, first
     return None
@@ -76,7 +77,7 @@ def _filled(row: list[str]) -> int:
     return sum(map(bool, row))
 
 
-def _is_value(cell: str) -> bool:
+def is_value(cell: str) -> bool:
     """Years don't count, since they often name columns."""
     return bool(re.fullmatch(VALUE, cell.strip(), re.ASCII)) and not re.fullmatch(
         r"(19|20)\d\d|\D*[^\W\d].*", cell

@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from fivesteps.tables.columns import type_columns
-from fivesteps.tables.options import DECIMAL_MARKS, Options, TableError, listed
+from fivesteps.tables.currencies import currency_notes
+from fivesteps.tables.options import DECIMAL_MARKS, LineNumbers, Lines, Options, TableError, listed
 from fivesteps.tables.rows import remove_non_data
 from fivesteps.tables.sources import read_cells
 from fivesteps.tables.table import Table
@@ -26,6 +27,8 @@ def load(
     header: int | None = None,
     text: Sequence[str] = (),
     missing: Sequence[str] = (),
+    skip: LineNumbers = None,
+    keep: LineNumbers = None,
     progress: bool = True,
 ) -> Table:
     """Read a CSV, TSV, xlsx, Parquet or DuckDB file into memory, or raise `TableError` rather than guess.
@@ -40,6 +43,8 @@ def load(
         header: The line that names the columns, or 0 if none does.
         text: Columns to keep as text.
         missing: Further values that stand for "empty" among numbers and dates.
+        skip: Lines that are not data, such as `[7, 12]` or `"7, 12-14"`, or "doubtful" for all in doubt.
+        keep: Lines that are data, in the same forms.
         progress: Whether a load that takes over two seconds shows bars on standard error.
     """
     options = Options(
@@ -51,6 +56,8 @@ def load(
         header=header,
         text=listed(text),
         missing=listed(missing),
+        skip=Lines.parse(skip),
+        keep=Lines.parse(keep),
         progress=progress,
     )
     file = Path(path).expanduser().absolute()
@@ -62,8 +69,11 @@ def load(
         db.execute("SET enable_progress_bar = false")  # it would draw on standard output
         cells = read_cells(db, file, Path(scratch.name), options)
         if not cells.typed:
-            remove_non_data(db, cells)
+            remove_non_data(db, cells, options)
+        elif options.skip.numbers:
+            raise TableError(f"Every row of {file.name} is data, so --skip does not apply. Filter instead.")
         columns = type_columns(db, cells, options)
+        cells.notes += currency_notes(columns)
         db.execute("SET enable_external_access = false")
     except BaseException as error:
         db.close()

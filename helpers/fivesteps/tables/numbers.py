@@ -1,5 +1,9 @@
 """Read numbers as people write them: `1.234,50 €`, `($1,234.50)`, `1 234.5-`, `12%`."""
 
+import re
+from dataclasses import replace
+from functools import cache
+
 from fivesteps.tables.cells import EXACT, Connection, literal, one
 from fivesteps.tables.options import DECIMAL_MARKS, TableError
 from fivesteps.tables.readings import Reading, example, odd_value
@@ -11,21 +15,51 @@ _CODES = (
     "|SEK|SGD|THB|TND|TRY|TWD|TZS|UAH|UGX|USD|UYU|VND|XAF|XOF|ZAR"
 )
 CURRENCY_CODES = _CODES.split("|")
-_UNIT = rf"(?:[A-Z]{{1,2}}\$|\p{{Sc}}|%|{_CODES}|[Ll]ei|LEI|zł|Kč|Ft|kr\.?|Fr\.|Rs\.?)"
+_SIGNS = "[$¢£¥֏৳฿៛₠-₿＄￠￡￥]"
+_CURRENCY = rf"[A-Z]{{1,2}}\$|{_SIGNS}|{_CODES}|[Ll]ei|LEI|zł|Kč|Ft|kr\.?|Fr\.|Rs\.?|Rp\.?"
+_UNIT = f"(?:{_CURRENCY}|%)"
 _SAME_UNIT = {"€": "EUR", "£": "GBP", "US$": "USD", "lei": "RON", "Lei": "RON", "LEI": "RON"}
 _MINUS = "[-−–]"
-_GAP = r"[\p{Zs}'’]"
+_SPACE = "[ \xa0\u2009\u202f]"
 _PLAIN = r"-?\d+(\.\d+)?"
 
 
+@cache
 def _pattern(mark: str) -> str:
-    """Matches a whole cell that is a number, if `mark` is the decimal mark."""
-    point, group = (r"\.", ",") if mark == "." else (",", r"\.")
-    whole = rf"(\d+|[1-9]\d{{0,2}}(({group}\d{{3}})+|({_GAP}\d{{3}})+)|[1-9]\d?(,\d\d)+,\d{{3}})"
-    digits = rf"({whole}({point}\d+|{point}-)?|{point}\d+)([eE][-+]?\d{{1,3}})?"
-    unit, space = rf"(\p{{Zs}}*{_UNIT}\p{{Zs}}*)?", r"\p{Zs}*"
-    signed = rf"({_MINUS}|\+){space}{unit}{digits}|{unit}({_MINUS}{space})?{digits}"
-    return rf"({signed}|{unit}{digits}{unit}{_MINUS}|{unit}\({unit}{digits}{unit}\)){unit}|{EXACT}.*"
+    """Matches a whole cell that is a number, if `mark` is the decimal mark. Python and DuckDB both use it."""
+    point, comma = (r"\.", ",") if mark == "." else (",", r"\.")
+    grouped = rf"[1-9]\d{{0,2}}(({comma}\d{{3}})+|(({_SPACE}|['’])\d{{3}})+)"  # 1,234,567 or 1 234 567
+    indian = r"[1-9]\d?(,\d\d)+,\d{3}"  # 12,34,567
+    fraction = rf"{point}(\d+|-)"  # 10,- is ten exactly
+    digits = rf"((\d+|{grouped}|{indian})({fraction})?|{point}\d+)([eE][-+]?\d{{1,3}})?"
+    unit = f"({_SPACE}*{_UNIT}{_SPACE}*)?"
+    forms = [
+        f"'?({_MINUS}|[+]){_SPACE}*{unit}{digits}",  # -$5, and '-5 from exporters that guard against formulas
+        f"{unit}({_MINUS}{_SPACE}*)?{digits}",  # $5 and $-5
+        f"{unit}{digits}{unit}{_MINUS}",  # 5-
+        rf"{unit}\({unit}{digits}{unit}\)",  # ($5)
+    ]
+    return f"({'|'.join(forms)}){unit}|{EXACT}.*"
+
+
+def is_number(cell: str, mark: str) -> bool:
+    return bool(re.fullmatch(_pattern(mark), cell))
+
+
+def find_currency(text: str) -> str:
+    """The currency in a column's name or a cell's format, such as `Cost (€)`, if there is one."""
+    found = re.search(rf"{_SIGNS}|(?<![A-Za-z])({_CURRENCY})(?![A-Za-z])", text)
+    return found[0] if found else ""
+
+
+def rough_number(cell: str, mark: str) -> str:
+    """SQL for a cell's value as a float, or NULL, before its column's type is known."""
+    quick = f"TRY_CAST({cell} AS DOUBLE)"
+    if mark == ",":
+        quick = f"TRY_CAST(replace(replace({cell}, '.', '?'), ',', '.') AS DOUBLE)"
+    fits = f"regexp_full_match({cell}, {literal(_pattern(mark))})"
+    slow = f"CASE WHEN {fits} THEN TRY_CAST({_plain(cell, mark)} AS DOUBLE) END"
+    return f"if(isfinite({quick}), {quick}, {slow})"
 
 
 def _plain(cell: str, mark: str) -> str:
@@ -33,7 +67,7 @@ def _plain(cell: str, mark: str) -> str:
     bare = rf"regexp_replace({cell}, '{_UNIT}|^[^\d.,]+|{_MINUS}[^\d]*$|[^\deE{mark}+-]', '', 'g')"
     negative = rf"regexp_matches({cell}, '^[^\d]*(\(|{_MINUS})|[^.,]{_MINUS}[^\d]*$')"
     digits = rf"regexp_replace(replace({bare}, ',', '.'), '^[-+]', '')"
-    return f"if(starts_with({cell}, '{EXACT}'), {cell}[2:], if({negative}, '-', '') || {digits})"
+    return f"if(starts_with({cell}, '{EXACT}'), split_part({cell}[2:], ' ', 1), if({negative}, '-', '') || {digits})"
 
 
 def read_numbers(db: Connection, name: str, cell: str, count: int) -> list[Reading]:
@@ -62,13 +96,16 @@ def read_numbers(db: Connection, name: str, cell: str, count: int) -> list[Readi
     fits = {"point": as_point, "comma": as_comma and marked}
     sample = example(db, f"regexp_matches(cell, '^[^{EXACT}]*[.,]')") if marked else ""
     readings = []
+    grouping = [mark for mark, other in (".,", ",.") if marked and example(db, f"contains(cell, '{other}')")]
+    is_round = marked and not example(db, r"regexp_matches(cell, '[.,]\d\d[1-9]')")
     for style, mark in DECIMAL_MARKS.items():
         if fits[style] or (style == "comma" and not as_point):
             as_is = plain and mark == "."
             kind, sql_type = _type(db, "cell" if as_is else _plain("cell", mark))
             sql = f"CAST({cell if as_is else _plain(cell, mark)} AS {sql_type})"
             note = f"{mark!r} marks decimals" if marked else ""
-            readings.append(Reading(kind, sql, note, style if marked else None, sample, units, _unit(cell)))
+            reading = Reading(kind, sql, note, style if marked else None, sample, units, _unit(cell))
+            readings.append(replace(reading, grouped=mark in grouping, round=is_round))
     return readings
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fivesteps.tables.cells import Connection, shown
-from fivesteps.tables.options import TableError
+from fivesteps.tables.options import DECIMAL_MARKS, TableError
 
 
 @dataclass(frozen=True)
@@ -18,24 +18,40 @@ class Reading:
     example: str = ""
     units: tuple[str, ...] = ()  # currencies, or "%"
     unit_sql: str = ""  # finds a cell's unit
+    grouped: bool = False  # some number has a mark between its thousands
+    round: bool = False  # no number has a third decimal other than 0, as in 12.500
 
 
 def settle(
-    name: str, readings: Sequence[Reading], chosen: set[str | None], shown_elsewhere: set[str | None]
+    name: str,
+    readings: Sequence[Reading],
+    certain: Sequence[Reading],
+    chosen: set[str | None],
+    separator: str,
 ) -> Reading:
-    """Choose by the column itself, then by the user's options, then by the file's other columns."""
-    if len(readings) == 1:
-        return readings[0]
-    for styles in (chosen, shown_elsewhere):
-        matches = [reading for reading in readings if reading.style in styles]
-        if len(matches) == 1:
-            return matches[0]
+    """Choose by the column itself, then by the user's options, then by the columns that are `certain`."""
+    asked = [reading for reading in readings if reading.style in chosen]
+    if asked or len(readings) == 1:
+        return (asked or readings)[0]
+    seen = [reading for reading in readings if any(other.style == reading.style for other in certain)]
+    if len(seen) == 1 and any(_vouches(other, seen[0], separator) for other in certain):
+        return seen[0]
     flag = "--dates" if readings[0].type in ("date", "timestamp") else "--decimal"
     options = " or ".join(f"{flag} {reading.style} ({reading.note})" for reading in readings)
     raise TableError(
         f"Column {name!r} is ambiguous: nothing in the file says how to read {readings[0].example}."
         f" Pass {options}."
     )
+
+
+def _vouches(other: Reading, reading: Reading, separator: str) -> bool:
+    """A rating of 4.5 says nothing of a price of 12.500: a program wrote one, and maybe a person the other."""
+    if other.style != reading.style:
+        return False
+    if reading.style not in DECIMAL_MARKS or other.grouped or set(other.units) & set(reading.units):
+        return True
+    looks_like_thousands = bool(reading.units) or reading.round
+    return separator == "," and reading.style == "point" and (reading.grouped or not looks_like_thousands)
 
 
 def example(db: Connection, condition: str) -> str:
@@ -47,5 +63,5 @@ def example(db: Connection, condition: str) -> str:
 def odd_value(name: str, kind: str, value: str) -> TableError:
     return TableError(
         f"Column {name!r} holds {kind}, but {value} is not one. Correct it, or pass --missing VALUE"
-        " to count it as empty, or --text COLUMN to keep the column as text."
+        " to count it as empty, --skip LINE if it is no row, or --text COLUMN to keep the column as text."
     )
