@@ -51,7 +51,8 @@ def load_table(path: str, args: argparse.Namespace) -> "Table":
     """Load a file with the options of `add_reading_options`."""
     from fivesteps.tables import TableError, load
 
-    names = ("table", "dates", "decimal", "encoding", "separator", "header", "text", "missing", "skip", "keep")
+    names = ["table", "dates", "decimal", "encoding", "separator", "header"]
+    names += ["text", "missing", "skip", "keep"]
     try:
         return load(path, **{name: getattr(args, name) for name in names})
     except TableError as error:

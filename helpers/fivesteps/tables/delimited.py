@@ -16,7 +16,7 @@ from fivesteps.tables.staging import csv_source, read_header, stage
 
 # What spreadsheets and banks write. With rarer code pages on offer, a short file often fits the wrong one.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "cp949", "gb18030"]
-_ENCODINGS += ["cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"]
+_ENCODINGS += ["ascii", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"]
 
 
 def read_delimited(db: Connection, path: Path, scratch: Path, options: Options) -> Cells:
@@ -28,7 +28,7 @@ def read_delimited(db: Connection, path: Path, scratch: Path, options: Options) 
         raise TableError("The file is not text. Export it as CSV or xlsx, or name its --encoding.")
     copy = scratch / "text.csv"
     try:
-        length, spaced_quotes = _copy_tidied(path, encoding, copy)
+        length, breaks, spaced_quotes = _copy_tidied(path, encoding, copy)
     except (UnicodeError, LookupError) as error:
         raise TableError(f"The file can't be read as {encoding}. Name another with --encoding.") from error
 
@@ -43,13 +43,14 @@ def read_delimited(db: Connection, path: Path, scratch: Path, options: Options) 
         if spaced_quotes or not one_line_each or not _read_regular(db, copy, cells, header, length):
             stage(db, _fitted(chain(head, rows), header, cells, options), cells, scratch, options)
     copy.unlink()
-    if not options.encoding and not encoding.lower().startswith("utf"):
+    cells.skipped |= dict.fromkeys(range(length + 1, breaks + 1), ("blank", ""))
+    if not options.encoding and not encoding.lower().startswith(("utf", "ascii")):
         cells.notes.append(f"Not UTF-8, so read as {encoding}. If letters look wrong, pass --encoding.")
     return cells
 
 
-def _copy_tidied(path: Path, encoding: str, copy: Path) -> tuple[int, bool]:
-    """Copy the text as UTF-8 with plain line ends. Gives its last line, and whether spaces pad a quote."""
+def _copy_tidied(path: Path, encoding: str, copy: Path) -> tuple[int, int, bool]:
+    """Copy the text as plain UTF-8. Gives its last filled line, its line count, and if spaces pad a quote."""
     breaks = length = 0
     spaced_quotes = False
     with path.open(encoding=encoding) as source, copy.open("w", encoding="utf-8", newline="") as target:
@@ -60,7 +61,7 @@ def _copy_tidied(path: Path, encoding: str, copy: Path) -> tuple[int, bool]:
             breaks += block.count("\n")
             spaced_quotes = spaced_quotes or '"' in block and bool(re.search(r'[,;|\t] +"[^,;|\t\n]', block))
     check_limit(length - 1, MAX_ROWS, "rows")
-    return length, spaced_quotes
+    return length, breaks, spaced_quotes
 
 
 def _read_regular(db: Connection, path: Path, cells: Cells, header: int, length: int) -> bool:
@@ -94,7 +95,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
 
 
 def _fitted(rows: Iterable[Row], header: int, cells: Cells, options: Options) -> Iterator[Row]:
-    """The rows below the header. One with too many cells would put its values in the wrong columns."""
+    """The rows below the header. One with too many cells has values in the wrong columns."""
     width = len(cells.names)
     named = max((i + 1 for i, name in enumerate(cells.names) if name), default=width)
     after_gap = False

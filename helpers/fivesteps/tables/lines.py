@@ -90,7 +90,7 @@ def find_layout(db: Connection, width: int, mark: str | None) -> Layout:
 
 
 def read_lines(db: Connection, layout: Layout, limit: int, ordinary: Collection[int] = ()) -> list[Line]:
-    """The first `limit` lines. Stretches of an `ordinary` shape are only summed, away from the table's ends."""
+    """The first `limit` lines. Stretches of an `ordinary` shape are only summed, except at the ends."""
     lines: list[Line] = []
     last_position, last_sums = 0, [0.0] * len(layout.figures)
     for position, sums, *facts in db.execute(_query(layout, limit, ordinary)).fetchall():

@@ -67,7 +67,8 @@ def _plain(cell: str, mark: str) -> str:
     bare = rf"regexp_replace({cell}, '{_UNIT}|^[^\d.,]+|{_MINUS}[^\d]*$|[^\deE{mark}+-]', '', 'g')"
     negative = rf"regexp_matches({cell}, '^[^\d]*(\(|{_MINUS})|[^.,]{_MINUS}[^\d]*$')"
     digits = rf"regexp_replace(replace({bare}, ',', '.'), '^[-+]', '')"
-    return f"if(starts_with({cell}, '{EXACT}'), split_part({cell}[2:], ' ', 1), if({negative}, '-', '') || {digits})"
+    stored = f"split_part({cell}[2:], ' ', 1)"  # a currency may follow
+    return f"if(starts_with({cell}, '{EXACT}'), {stored}, if({negative}, '-', '') || {digits})"
 
 
 def read_numbers(db: Connection, name: str, cell: str, count: int) -> list[Reading]:

@@ -45,7 +45,7 @@ def settle(
 
 
 def _vouches(other: Reading, reading: Reading, separator: str) -> bool:
-    """A rating of 4.5 says nothing of a price of 12.500: a program wrote one, and maybe a person the other."""
+    """A rating of 4.5 says nothing of a price of 12.500: they may come from different programs."""
     if other.style != reading.style:
         return False
     if reading.style not in DECIMAL_MARKS or other.grouped or set(other.units) & set(reading.units):

@@ -68,11 +68,11 @@ def _differences(lines: list[Line], totals: Totals) -> Totals:
     follows_total = False
     for line in lines:
         if follows_total and not line.keyed and totals.get(line, ODD_ONE_OUT) < 0 and any(line.figures):
-            for a, b in permutations(recent[-3:], 2):
-                figure, x, y = line.figures[0], a.figures[0], b.figures[0]
-                if x and y and (_equal(figure, x - y) or _equal(figure, x + y)):
-                    if line.label or _digits(figure) >= LIKELY:
-                        found[line] = _digits(figure) + LIKELY
+            figure = line.figures[0]
+            pairs = permutations([total.figures[0] for total in recent[-3:] if total.figures[0]], 2)
+            fits = any(_equal(figure, a - b) or _equal(figure, a + b) for a, b in pairs)
+            if fits and (line.label or _digits(figure) >= LIKELY):
+                found[line] = _digits(figure) + LIKELY
         if line.has_figures:
             follows_total = line in totals or line in found
             if follows_total:
@@ -81,7 +81,7 @@ def _differences(lines: list[Line], totals: Totals) -> Totals:
 
 
 def _unmarked_subtotals(lines: list[Line], totals: Totals) -> Totals:
-    """A pivot table's groups look like its rows. They show when the whole table falls into blocks that add up."""
+    """A pivot table's groups look like its rows. They show when all of it falls into blocks that add up."""
     rest = [line for line in lines if line.has_figures and line not in totals]
     for order in (rest, rest[::-1]):
         for fewest in (2, 1):

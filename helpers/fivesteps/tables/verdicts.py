@@ -34,7 +34,9 @@ def judge(lines: list[Line], layout: Layout, cells: Cells) -> dict[int, Verdict]
     for line in verdicts:
         line.has_figures = False  # no total counts them
     totals = find_totals(lines)
-    verdicts |= {line: _judge_total(line, strength, line is lines[0]) for line, strength in totals.items()}
+    verdicts |= {
+        line: _judge_total(line, strength, list(totals) == lines[:1]) for line, strength in totals.items()
+    }
 
     rest = [line for line in lines if line not in verdicts]
     if any(not line.sparse for line in rest):
@@ -68,7 +70,7 @@ def _judge_balance(line: Line, layout: Layout, names: list[str]) -> Verdict:
     return Verdict("may be a balance, not a payment", doubtful=True)
 
 
-def _judge_total(line: Line, strength: int, is_first: bool) -> Verdict:
+def _judge_total(line: Line, strength: int, alone_on_top: bool) -> Verdict:
     """The more the other signs say, the less the arithmetic has to."""
     if strength == ODD_ONE_OUT:
         return Verdict("looks like the totals around it, but does not fit them", doubtful=True)
@@ -82,7 +84,7 @@ def _judge_total(line: Line, strength: int, is_first: bool) -> Verdict:
         needed = 0 if line.keyless else LIKELY
     elif line.bare:
         needed = 1
-    elif is_first and not (line.keyless or line.gaps):
+    elif alone_on_top and not (line.keyless or line.gaps):
         needed = None  # a budget may open with the income that the rest share out
     else:
         needed = SURE

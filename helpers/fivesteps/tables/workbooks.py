@@ -53,7 +53,7 @@ def read_workbook(db: Connection, path: Path, scratch: Path, options: Options) -
 
 
 def _spread_merged(values: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
-    """A label or a leading id merged down a column holds for each of its rows. A merged amount counts once."""
+    """A label or leading id merged down a column holds for each of its rows. An amount counts once."""
     for (top, left), (bottom, _) in ranges:
         if top >= len(values) or left >= len(values[top]):
             continue
@@ -70,7 +70,7 @@ def _text(value: object, shown_as: str) -> str:
     if not isinstance(value, int | float) or isinstance(value, bool):
         return tidy(str(value)).strip()
     if value != int(value):
-        # Excel keeps 15 digits. Past those, and past ten decimals, a float holds only the noise of arithmetic.
+        # Excel keeps 15 digits. Past those, and past ten decimals, a float holds only noise.
         digits = format(Decimal(f"{round(value, 10):.15g}"), "f")
         return f"{EXACT}{digits} {shown_as.strip('0')}".strip()
     if shown_as.startswith("0"):

@@ -1,4 +1,4 @@
-"""What calamine does not tell of an xlsx sheet: how far its cells reach, and the currencies in their formats."""
+"""What calamine does not tell of an xlsx sheet: how far its cells reach, and how they are shown."""
 
 import re
 from pathlib import Path
