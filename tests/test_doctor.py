@@ -1,3 +1,4 @@
+import json
 import os
 import socket
 
@@ -5,6 +6,7 @@ import pytest
 
 from fivesteps.cli import main
 from fivesteps.course import health, start
+from fivesteps.paths import CASSETTES
 from fivesteps.practice import call, script
 
 KEY = "a-key-that-must-not-be-shown"
@@ -19,7 +21,8 @@ def elsewhere(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def no_replay(monkeypatch):
+def no_replay(monkeypatch, tmp_path):
+    monkeypatch.setattr(health, "CASSETTES", tmp_path)
     monkeypatch.setattr(health, "VENDORS", {"openai": "OpenAI"})
     monkeypatch.setattr(health, "_replay", lambda vendor: "left out")
 
@@ -70,3 +73,27 @@ def test_a_live_check_is_one_request_that_must_bring_a_call(no_replay, monkeypat
     assert not vendor.requests
     assert main(["doctor", "--live", "openai"]) == status
     assert len(vendor.requests) == 1
+
+
+def test_each_fault_of_the_machine_is_found(no_replay, monkeypatch, capsys, tmp_path):
+    monkeypatch.setenv("ALL_PROXY", f"socks://me:{KEY}@127.0.0.1:9")
+    monkeypatch.setenv("SSL_CERT_FILE", "missing.pem")
+    (tmp_path / ".env").write_text(f"OPENAI_API_KEY={KEY}", encoding="utf-16")
+    assert main(["doctor"]) == 1
+    report = capsys.readouterr().out
+    assert all(part in report for part in ("ALL_PROXY is not", "SSL_CERT_FILE names no", "saved as UTF-16"))
+    assert report.count("FAIL") == 2 and KEY not in report
+
+
+@pytest.mark.parametrize(
+    ("reply", "finding"),
+    [({"error": {"code": 502}}, "a server's error"), ({"output": [f"sk-{KEY}"]}, "holds a key")],
+)
+def test_an_old_recording_with_an_error_or_a_key_is_found(no_replay, capsys, tmp_path, reply, finding):
+    cassette = json.loads((CASSETTES / "01_openai.json").read_text(encoding="utf-8"))
+    cassette["interactions"][0]["response"]["body"]["string"] = json.dumps(reply)
+    (tmp_path / "cassettes").mkdir()
+    (tmp_path / "cassettes" / "mine.json").write_text(json.dumps(cassette), encoding="utf-8")
+    assert main(["doctor"]) == 1
+    report = capsys.readouterr().out
+    assert finding in report and KEY not in report

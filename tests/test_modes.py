@@ -221,3 +221,4 @@ def test_record_replaces_nothing_on_failure_and_keep_reuses_what_it_paid_for(ser
     assert len(server.seen) == 2
     assert nbformat.read(path, 4).cells[2].outputs[0].text.startswith("One?")
     assert start("mine").questions == ["One?", "Two?"]
+    assert [each.name for each in (tmp_path / "cassettes").iterdir()] == ["mine.json"]

@@ -18,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from fivesteps.course.errors import SetupError
     from fivesteps.course.health import Problem, checks
 
     problems = 0
@@ -26,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
             print(f"ok    {name}: {check()}", flush=True)
         except Exception as error:
             problems += 1
-            cause = error if isinstance(error, Problem) else f"{type(error).__name__}: {error}"
+            cause = error if isinstance(error, Problem | SetupError) else f"{type(error).__name__}: {error}"
             print(f"FAIL  {name}: {cause}\n      Fix: {fix}", flush=True)
     print(f"\nChecks that failed: {problems}." if problems else "\nThe course can run here.")
     return 1 if problems else 0

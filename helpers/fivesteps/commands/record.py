@@ -5,6 +5,7 @@ Nothing is replaced unless the whole lesson runs. With --mode replay, only the o
 
 import argparse
 import importlib.util
+import sys
 from pathlib import Path
 
 from fivesteps.commands import CommandError
@@ -23,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     if importlib.util.find_spec("nbclient") is None:
         raise CommandError("Recording runs notebooks, so install the project with its `lab` extra.")
     from fivesteps.course.modes import SetupError, find_sources
-    from fivesteps.course.recording import record
+    from fivesteps.course.recording import REPLIES_WAIT, record
 
     paths = [path for name in args.lessons or [""] for path in _find(name)]
     try:
@@ -33,6 +34,9 @@ def run(args: argparse.Namespace) -> int:
             print(f"Saved {path.name}")
     except SetupError as error:
         raise CommandError(str(error)) from None
+    except KeyboardInterrupt:
+        print(f"\nStopped. The lesson that was running is as it was. {REPLIES_WAIT}", file=sys.stderr)
+        raise
     return 0
 
 

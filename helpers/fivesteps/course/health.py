@@ -5,20 +5,24 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from fivesteps import Agent, Toolbox, connect
 from fivesteps.conversation import Json
 from fivesteps.course.extras import LESSON_EXTRAS, missing
-from fivesteps.course.keys import KEY_NAMES, find_key
-from fivesteps.course.lesson import find_cassette, start
-from fivesteps.course.modes import VENDORS
-from fivesteps.paths import lessons
+from fivesteps.course.keys import KEY_NAMES, find_key, misnamed_dotenv
+from fivesteps.course.lesson import find_cassette, load_recording, start
+from fivesteps.course.modes import VENDORS, SetupError, check_network, variables
+from fivesteps.course.network import safe_settings, unusable_settings
+from fivesteps.course.replay.secrets import keys_in_use
+from fivesteps.paths import CASSETTES, lessons
+from fivesteps.practice import script
 from fivesteps.providers import Model
 
 _FORMATS = {"openai": "openai-responses", "anthropic": "anthropic", "gemini": "gemini-interactions"}
 _LESSONS = {"openai": "01_openai", "anthropic": "02_anthropic", "gemini": "03_gemini"}
-_TESTED = 'In a clone, run `uv sync` or `pip install ".[tested]"`, for the versions that were tested.'
+_TESTED = "In a clone, run `python3 start.py`, which installs the versions that were tested."
 
 
 class Problem(Exception):
@@ -31,7 +35,10 @@ def checks(local: bool, live: Sequence[str]) -> Iterator[tuple[str, Callable[[],
     yield "Packages", _packages, _TESTED
     yield "Extras", _extras, _TESTED
     yield "Data", _data, "Restore data/ and notebooks/ from git, or install the course again."
-    yield "Keys", _keys, "Make your .env file readable, and save it as UTF-8."
+    yield "Keys", _keys, "Put lines such as NAME=value in a file named .env, saved as UTF-8."
+    yield "Proxies and certificates", _network, "Mend that before live mode. Other modes work round it."
+    yield "Recordings", _recordings, "Record that lesson again, with --keep. Revoke any key that was shared."
+    yield "Scripts", _scripts, "Let Python listen and connect on 127.0.0.1, in your firewall or antivirus."
     for vendor, title in VENDORS.items():
         yield f"Replay on {title}'s SDK", partial(_replay, vendor), f"Restore any missing file. {_TESTED}"
     for vendor in live:
@@ -77,16 +84,58 @@ def _data() -> str:
 
 
 def _keys() -> str:
+    if problem := misnamed_dotenv():
+        raise Problem(problem)
     states = (f"{title} {'set' if find_key(vendor) else 'not set'}" for vendor, title in VENDORS.items())
     return f"{', '.join(states)} (only live mode needs one)"
 
 
+def _network() -> str:
+    if problems := unusable_settings():
+        raise Problem(" ".join(problems.values()))
+    return "nothing is set that the SDKs can't use"
+
+
+def _recordings() -> str:
+    """An older `fivesteps record` could keep an error or a key."""
+    folders = [Path("cassettes"), CASSETTES]
+    paths = [path for folder in folders for path in sorted(folder.glob("*.json"))]
+    for path in paths:
+        _check_recording(path)
+    found = f"{len(paths)} cassettes, with no error and no key in them"
+    stopped = {path.stem for folder in folders for path in folder.glob(".unfinished/*/*/*.json")}
+    if stopped:
+        return f"{found}. Stopped halfway, and waiting for `record --keep`: {', '.join(sorted(stopped))}"
+    return found
+
+
+def _check_recording(path: Path) -> None:
+    try:
+        exchanges = load_recording(path).exchanges.values()
+    except SetupError:
+        if path.stem in _LESSONS.values():
+            return  # the replay checks report it
+        raise
+    for exchange in exchanges:
+        if not exchange.is_reply:
+            raise Problem(f"{path} holds a server's error in the place of a reply.")
+        if place := exchange.where_a_key_is(keys_in_use()):
+            raise Problem(f"In {path}, {place} holds a key.")
+
+
+def _scripts() -> str:
+    """Exercises and faults are played by a server on loopback."""
+    with variables(safe_settings()):
+        run = Agent(script("Hello.").connect("openai-chat", retries=0)).ask("Hello?")
+    if run.answer is None:
+        raise Problem(run.reason)
+    return "the practice server answers on 127.0.0.1"
+
+
 def _replay(vendor: str) -> str:
     """Send a lesson's first recorded request through the vendor's SDK."""
-    from fivesteps.course.replay.cassette import Recording
-
     path = find_cassette(_LESSONS[vendor])
-    recorded = [each for each in Recording.load(path).exchanges.values() if each.format == _FORMATS[vendor]]
+    recorded = [each for each in load_recording(path).exchanges.values() if each.format == _FORMATS[vendor]]
     if not recorded:
         raise Problem(f"{path} is missing, or holds no request for this SDK.")
     lesson = start(path.stem, "replay", quiet=True)
@@ -125,6 +174,7 @@ def _local() -> str:
 def _live(vendor: str) -> str:
     if not (key := find_key(vendor)):
         raise Problem(f"{KEY_NAMES[vendor][0]} is in neither the environment nor a .env file.")
+    check_network()
     return _ask(connect(_FORMATS[vendor], api_key=key, max_output_tokens=1024, retries=0))
 
 

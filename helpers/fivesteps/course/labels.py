@@ -21,10 +21,10 @@ def local_label(source: Source) -> str:
     return f"Local: replies come from {source.model} on {source.server} (relayed, for Gemini's formats)."
 
 
-def replay_label(origins: dict[str, Json]) -> str:
+def replay_label(origins: list[Json]) -> str:
     if not origins:
         return "Replay: every reply in this lesson is a script, written by us and shown in its cell."
-    return f"Replay, with no key and no network: replies were recorded from {_places(origins.values())}."
+    return f"Replay, with no key and no network: replies were recorded from {_places(origins)}."
 
 
 def live_label(sources: dict[str, Source], choices: Choices, subject: str | None) -> str:
@@ -57,14 +57,15 @@ def noting_replays(player: "Player") -> Iterator[None]:
     from IPython.display import display
 
     shell = get_ipython()
-    replayed: dict[str, Json] = {}  # each vendor's origin, since the cell began
+    replayed: dict[tuple[str, str], Json] = {}  # origins by vendor and model, since the cell began
 
     def hear(exchange: "Exchange") -> None:
         vendor = VENDOR[exchange.format]
-        if player.sources[vendor].mode == "replay" and vendor not in replayed:
-            replayed[vendor] = exchange.origin
+        speaker = (vendor, exchange.origin["model"])
+        if player.sources[vendor].mode == "replay" and speaker not in replayed:
+            replayed[speaker] = exchange.origin
             if shell is None:
-                print(_replayed_note({vendor: exchange.origin}), file=sys.stderr)
+                print(_replayed_note({speaker: exchange.origin}), file=sys.stderr)
 
     def before_cell(*_: object) -> None:
         replayed.clear()
@@ -86,8 +87,8 @@ def noting_replays(player: "Player") -> Iterator[None]:
             shell.events.unregister("post_run_cell", after_cell)
 
 
-def _replayed_note(origins: dict[str, Json]) -> str:
-    vendors = " or ".join(VENDORS[vendor] for vendor in origins)
+def _replayed_note(origins: dict[tuple[str, str], Json]) -> str:
+    vendors = " or ".join(dict.fromkeys(VENDORS[vendor] for vendor, _ in origins))
     return (
         f"Replayed, not live: there is no key for {vendors}, "
         f"so those replies are recordings of {_places(origins.values())}."

@@ -108,7 +108,7 @@ class Lesson:
             return labels.local_label(self._source("openai"))
         if self.mode == "live":
             return labels.live_label(self._player.sources, self._choices, _SUBJECTS.get(self.name))
-        return labels.replay_label(self._player.recording.origins())
+        return labels.replay_label([each.origin for each in self._player.recording.exchanges.values()])
 
     def require_calls(self, calls: Sequence[T] | None) -> Sequence[T]:
         """A walk by hand can't go on without a call, so stop with one sentence."""
@@ -139,9 +139,7 @@ def start(name: str, mode: str | None = None, *, model: str | None = None, quiet
         raise SetupError(f"There is no lesson {name!r} to replay. The lessons are: {', '.join(known)}.")
     if name in LESSON_EXTRAS:
         install_extra(LESSON_EXTRAS[name])
-    with variables(safe_settings()):  # vcrpy imports aiohttp, which loads certificates at once
-        from fivesteps.course.replay.cassette import Recording
-    recording = Recording.load(path)
+    recording = load_recording(path)
 
     _running.close()
     try:
@@ -168,6 +166,12 @@ def _begin(name: str, mode: str, recording: "Recording", local_model: str | None
     if mode == "live":
         _running.enter_context(labels.noting_replays(player))
     return Lesson(name, mode, player, choices)
+
+
+def load_recording(path: Path) -> "Recording":
+    with variables(safe_settings()):  # vcrpy imports aiohttp, which loads certificates at once
+        from fivesteps.course.replay.cassette import Recording
+    return Recording.load(path)
 
 
 def find_cassette(name: str) -> Path:

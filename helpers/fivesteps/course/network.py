@@ -20,12 +20,11 @@ def unusable_settings() -> dict[str, str]:
 def safe_settings() -> dict[str, str | None]:
     """Changes that hide what is unusable, and keep loopback off the proxy. The rest stays, for pip."""
     changes: dict[str, str | None] = {}
-    proxies = _proxies()
-    if proxies:
+    proxies, exempt = _proxies(), _exempt_hosts()
+    if (proxies or exempt) and "*" not in exempt:
         # Setting any one variable switches off the system's own settings, so those are spelled out.
         changes |= {f"{scheme}_proxy": url for scheme, url in proxies.items()}
-        exempt = urllib.request.getproxies().get("no", "").split(",")
-        changes["no_proxy"] = ",".join([*LOOPBACK[:2], *filter(_is_readable_host, map(str.strip, exempt))])
+        changes["no_proxy"] = ",".join([*LOOPBACK[:2], *filter(_is_readable_host, exempt)])
     for name in unusable_settings():
         changes[name.lower()] = changes[name] = None
         changes |= {spelling: None for spelling in os.environ if spelling.upper() == name}
@@ -34,10 +33,14 @@ def safe_settings() -> dict[str, str | None]:
 
 def _proxies() -> dict[str, str]:
     """From the environment or, on Windows and macOS, from the system's settings."""
-    found = urllib.request.getproxies()
-    if "*" in map(str.strip, found.get("no", "").split(",")):
+    if "*" in _exempt_hosts():
         return {}
+    found = urllib.request.getproxies()
     return {scheme: url for scheme, url in found.items() if scheme in ("http", "https", "all")}
+
+
+def _exempt_hosts() -> list[str]:
+    return urllib.request.getproxies().get("no", "").replace(",", " ").split()
 
 
 def _unusable_proxies() -> Iterator[tuple[str, str]]:
@@ -77,8 +80,8 @@ def _is_readable_host(entry: str) -> bool:
     """Some SDKs stop at an entry of NO_PROXY that they can't parse, such as [::1] or fe80::/10."""
     import httpx2
 
-    if entry in ("", "::1"):
-        return bool(entry)
+    if entry == "::1" or "://" in entry:  # forms that the SDKs know
+        return True
     try:
         httpx2.URL(f"all://*{entry}")
     except httpx2.InvalidURL:

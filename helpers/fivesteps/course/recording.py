@@ -1,13 +1,11 @@
 """Record a lesson: run it against a real model, then again in replay for the outputs that are saved."""
 
 import ast
-import asyncio
 import copy
 import json
 import os
 import re
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,19 +13,19 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
-from tqdm import tqdm
 
 from fivesteps.course.errors import SetupError
 from fivesteps.course.files import replace_file
+from fivesteps.course.kernels import run_all
 from fivesteps.course.keys import KEY_NAMES, find_key
 from fivesteps.course.replay.recorder import REFUSAL_FILE
 from fivesteps.course.replay.secrets import SHORTEST_KEY, keys_in_use, masked
 from fivesteps.paths import CASSETTES, NOTEBOOKS
 
+REPLIES_WAIT = "Add --keep next time, to reuse any replies so far."
+
 _CHOICE = re.compile(r"^question = questions\[\d+\]", re.MULTILINE)
-_NOTHING_LOST = "So nothing was replaced, and --keep will reuse any replies so far."
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
@@ -109,31 +107,12 @@ def _count_questions(source: str) -> int:
 
 
 def _execute(notebook: Any, path: Path, mode: str, variables: dict[str, str]) -> None:
-    cells = sum(cell.cell_type == "code" for cell in notebook.cells)
-    with tqdm(total=cells, desc=f"{path.stem} ({mode})", unit="cell", disable=None) as progress:
-        client = NotebookClient(
-            notebook,
-            timeout=None,
-            kernel_name="python3",
-            record_timing=False,
-            coalesce_streams=True,
-            store_widget_state=False,
-            resources={"metadata": {"path": str(path.parent)}},
-            on_cell_executed=lambda **_: progress.update(),
-        )
-        # This Python's kernel, whichever one "python3" names on this machine.
-        manager = client.km = client.create_kernel_manager()
-        assert manager.kernel_spec
-        manager.kernel_spec.argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        manager.transport_encryption = "auto"
-        try:
-            client.execute(env={**os.environ, "FIVESTEPS_FORCE_MODE": mode, **variables}, cleanup_kc=True)
-        except (DeadKernelError, asyncio.CancelledError):  # nbclient answers Ctrl-C by ending the kernel
-            raise SetupError(f"{path.name} was stopped, or its kernel died. {_NOTHING_LOST}") from None
-        except CellExecutionError as error:
-            raise SetupError(
-                f"{path.name} failed in {mode} mode. {_NOTHING_LOST}\n{masked(str(error))}"
-            ) from None
+    environment = {**os.environ, "FIVESTEPS_FORCE_MODE": mode, **variables}
+    try:
+        run_all(notebook, path.parent, environment, title=f"{path.stem} ({mode})")
+    except (CellExecutionError, DeadKernelError) as error:
+        failure = f"{path.name} failed in {mode} mode, so nothing was replaced."
+        raise SetupError(f"{failure} {REPLIES_WAIT}\n{masked(str(error))}") from None
 
 
 def _tidy(notebook: Any) -> Any:

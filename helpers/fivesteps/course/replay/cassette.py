@@ -15,9 +15,9 @@ from fivesteps.conversation import Json
 from fivesteps.course.choices import Choices
 from fivesteps.course.errors import SetupError
 from fivesteps.course.files import replace_file
-from fivesteps.course.replay.replies import is_reply
-from fivesteps.course.replay.requests import Asked, read_request
-from fivesteps.course.replay.secrets import masked
+from fivesteps.course.replay.replies import is_reply, texts
+from fivesteps.course.replay.requests import Asked, leaves, read_request
+from fivesteps.course.replay.secrets import has_key_shape, masked
 from fivesteps.providers import VENDOR
 
 FORMAT_VERSION = 1
@@ -73,6 +73,16 @@ class Exchange:
         """False for an error, even one that came with status 200."""
         succeeded = self.vcr_response["status"]["code"] == 200
         return succeeded and is_reply(self.format, self.reply_bytes, self.asked.is_streamed)
+
+    def where_a_key_is(self, known_keys: set[str]) -> str | None:
+        """A request's keys are masked where their shape tells them, but a reply is never edited."""
+        sent = [self.vcr_request.uri, *(str(value) for _, value in leaves(self.request))]
+        said = texts(self.reply_bytes, self.asked.is_streamed)
+        for place, found in (("a request to the model", sent), ("a reply of the model", said)):
+            text = "\n".join(found)
+            if has_key_shape(text) or any(key in text for key in known_keys):
+                return place
+        return None
 
     @property
     def origin(self) -> Json:

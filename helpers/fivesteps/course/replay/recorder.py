@@ -7,9 +7,8 @@ from pathlib import Path
 
 from fivesteps.course.choices import Choices
 from fivesteps.course.replay.cassette import Exchange, Recording
-from fivesteps.course.replay.replies import texts
 from fivesteps.course.replay.requests import Asked
-from fivesteps.course.replay.secrets import has_key_shape, keys_in_use
+from fivesteps.course.replay.secrets import keys_in_use
 
 REFUSAL_FILE = "refused.txt"  # an exception here would only make the SDK send the request again
 
@@ -43,19 +42,8 @@ class Recorder:
         with self.lock:
             if exchange.asked.key in self.recording.exchanges:
                 return
-            if place := self._where_a_key_is(exchange):
+            if place := exchange.where_a_key_is(self.keys | keys_in_use()):
                 self.path.with_name(REFUSAL_FILE).write_text(place, encoding="utf-8")
                 return
             self.recording.exchanges[exchange.asked.key] = exchange
             self.recording.save(self.path)
-
-    def _where_a_key_is(self, exchange: Exchange) -> str | None:
-        """A request's keys are masked where their shape tells them. A reply is never edited."""
-        keys = self.keys | keys_in_use()
-        request = exchange.vcr_request.uri + exchange.vcr_request.body.decode("utf-8")
-        if any(key in request for key in keys):
-            return "a request to the model"
-        for text in texts(exchange.reply_bytes, exchange.asked.is_streamed):
-            if has_key_shape(text) or any(key in text for key in keys):
-                return "a reply of the model"
-        return None
