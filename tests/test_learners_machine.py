@@ -150,6 +150,23 @@ def test_replay_leaves_the_learners_own_service_alone(method, path, body):
     assert lesson.exchanges == []
 
 
+def test_replay_leaves_an_app_in_this_process_alone():
+    def wsgi(environ, start_response):
+        start_response("200 OK", [])
+        return [b"mine"]
+
+    async def asgi(scope, receive, send):
+        await send({"type": "http.response.start", "status": 200})
+        await send({"type": "http.response.body", "body": b"mine"})
+
+    start("01_openai")
+    mock = httpx.MockTransport(lambda request: httpx.Response(200, text="mine"))
+    for transport in (httpx.WSGITransport(wsgi), mock):
+        assert httpx.Client(transport=transport).post("http://testserver/").text == "mine"
+    for transport in (httpx.ASGITransport(asgi), mock):
+        assert asyncio.run(httpx.AsyncClient(transport=transport).post("http://testserver/")).text == "mine"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "cp1250"])
 def test_a_dot_env_from_windows_is_read(encoding):
     Path(".env").write_bytes(f'OPENAI_API_KEY="{KEY}"\r\n# clé\r\n'.encode(encoding))

@@ -25,7 +25,10 @@ def taped(cassette: Any, goes_direct: Callable[[str, Any], bool]) -> Iterator[No
         return taped.__get__(sender, type(sender))(*args, **kwargs)
 
     methods = [(owner, name, read, getattr(owner, name)) for owner, name, read in _sending_methods()]
+    untaped = [(owner, name, getattr(owner, name)) for owner, name in _in_process_methods()]
     with patch_cassette(cassette), ExitStack() as patches:
+        for owner, name, direct in untaped:
+            patches.enter_context(patch.object(owner, name, direct))
         for owner, name, read, direct in methods:
             routed = partialmethod(route, read, direct, vars(owner)[name])
             patches.enter_context(patch.object(owner, name, routed))
@@ -38,6 +41,15 @@ def _sending_methods() -> Iterator[tuple[type, str, Reader]]:
         yield httpx.AsyncHTTPTransport, "handle_async_request", _read_httpx
     if find_spec("aiohttp"):
         yield import_module("aiohttp").ClientSession, "_request", _read_aiohttp
+
+
+def _in_process_methods() -> Iterator[tuple[type, str]]:
+    """vcrpy patches these too, but they reach only your own code, whatever the URL."""
+    for httpx in map(import_module, ("httpx", "httpx2")):
+        yield httpx.WSGITransport, "handle_request"
+        yield httpx.ASGITransport, "handle_async_request"
+        yield httpx.MockTransport, "handle_request"
+        yield httpx.MockTransport, "handle_async_request"
 
 
 def _read_httpx(transport: Any, request: Any) -> tuple[str, Any]:
