@@ -127,6 +127,18 @@ def test_a_plain_anthropic_client_names_its_workspace():
     assert anthropic.Anthropic().messages.create(model="m", max_tokens=9, messages=HI).content
 
 
+def test_a_base_url_in_dot_env_gets_the_key_beside_it_and_no_other(vendors):
+    url = os.environ.pop("OPENAI_BASE_URL")
+    Path(".env").write_text(f"OPENAI_API_KEY={KEY}\nOPENAI_BASE_URL={url}", encoding="utf-8")
+    lesson = start("mine", "live")
+    assert os.environ["OPENAI_BASE_URL"] == url
+    assert answer(lesson.connect("openai-chat")) == "Seven."
+    lesson.stop()
+    os.environ["OPENAI_API_KEY"] = "another-key"
+    start("mine", "live")
+    assert "OPENAI_BASE_URL" not in os.environ
+
+
 def test_a_file_of_ones_own_goes_to_gemini_only_when_asked_and_after_its_terms(capsys):
     os.environ["GEMINI_API_KEY"] = KEY
     lesson = start("mine", "live", quiet=True)

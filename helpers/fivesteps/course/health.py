@@ -13,7 +13,7 @@ from fivesteps.conversation import Json
 from fivesteps.course.extras import LESSON_EXTRAS, missing
 from fivesteps.course.keys import KEY_NAMES, find_key, misnamed_dotenv
 from fivesteps.course.lesson import find_cassette, load_recording, start
-from fivesteps.course.modes import VENDORS, SetupError, check_network, variables
+from fivesteps.course.modes import VENDORS, SetupError, check_network, live_source, variables
 from fivesteps.course.network import safe_settings, unusable_settings
 from fivesteps.course.replay.secrets import keys_in_use
 from fivesteps.paths import CASSETTES, lessons
@@ -175,7 +175,8 @@ def _live(vendor: str) -> str:
     if not (key := find_key(vendor)):
         raise Problem(f"{KEY_NAMES[vendor][0]} is in neither the environment nor a .env file.")
     check_network()
-    return _ask(connect(_FORMATS[vendor], api_key=key, max_output_tokens=1024, retries=0))
+    url = live_source(vendor, key).url or None
+    return _ask(connect(_FORMATS[vendor], api_key=key, base_url=url, max_output_tokens=1024, retries=0))
 
 
 def _ask(model: Model) -> str:

@@ -25,8 +25,9 @@ def live_model(asked: str | None, name: str | None = None, *, own_data: bool) ->
     if own_data and vendor == "gemini" and not asked:
         raise gemini_not_asked_for("pass --format gemini")
     check_network()
-    model = connect(format, model=name, api_key=key)
-    origin = f"Live, at your cost: replies come from {model.name} on {live_source(vendor, key).server}."
+    source = live_source(vendor, key)
+    model = connect(format, model=name, api_key=key, base_url=source.url or None)
+    origin = f"Live, at your cost: replies come from {model.name} on {source.server}."
     notice = data_notice(model)
     if own_data and notice:
         return model, f"{origin}\n{notice}"

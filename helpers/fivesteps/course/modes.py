@@ -32,7 +32,7 @@ class Source:
     mode: str
     model: str
     server: str = ""
-    url: str = ""  # empty in live mode, where the SDK knows its own
+    url: str = ""  # in live mode, empty unless .env gives one
     key: str = field(default="not-a-real-key", repr=False)
 
 
@@ -83,9 +83,19 @@ def check_network() -> None:
 
 
 def live_source(vendor: str, key: str) -> Source:
-    title = VENDORS[vendor]
-    server = f"a custom {title} base URL" if os.environ.get(_URL_NAMES[vendor]) else f"{title}'s API"
-    return Source("live", default_model(vendor), server, key=key)
+    title, url = VENDORS[vendor], _url_beside(vendor, key)
+    server = f"{title}'s API"
+    if url or os.environ.get(_URL_NAMES[vendor]):
+        server = f"a custom {title} base URL"
+    return Source("live", default_model(vendor), server, url, key)
+
+
+def _url_beside(vendor: str, key: str) -> str:
+    """A key in .env is meant for the base URL in the same file. No other key is ever sent there."""
+    saved, name = read_dotenv(), _URL_NAMES[vendor]
+    if key in saved.values() and not os.environ.get(name):
+        return saved.get(name) or ""
+    return ""
 
 
 def environment(sources: dict[str, Source]) -> AbstractContextManager[None]:
@@ -96,8 +106,9 @@ def environment(sources: dict[str, Source]) -> AbstractContextManager[None]:
             changes |= dict.fromkeys(
                 name for name in os.environ if name.startswith(_ACCOUNT_PREFIXES[vendor])
             )
-            changes[_URL_NAMES[vendor]] = source.url
             changes[f"FIVESTEPS_{vendor.upper()}_MODEL"] = source.model
+        if source.url:
+            changes[_URL_NAMES[vendor]] = source.url
         changes |= dict.fromkeys(KEY_NAMES[vendor]) | {KEY_NAMES[vendor][0]: source.key}
     if sources["anthropic"].mode == "live":
         changes |= _workspace_header()
