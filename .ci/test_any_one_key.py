@@ -6,6 +6,7 @@ import sys
 
 import nbformat
 import pytest
+from nbclient.exceptions import CellExecutionError
 
 from environments import LESSONS, OFFLINE, execute
 from fivesteps.paths import NOTEBOOKS
@@ -47,7 +48,12 @@ def test_a_lesson_uses_the_key_that_there_is_and_marks_what_it_replays(lesson, l
     watch = nbformat.v4.new_code_cell(WATCH)
     probed = [(cell, nbformat.v4.new_code_cell(PROBE)) for cell in cells]
     notebook.cells = [set_up, watch, *(each for pair in probed for each in pair)]
-    execute(sys.executable, notebook, tmp_path, environment(vendor, stand_in, settings))
+    try:
+        execute(sys.executable, notebook, tmp_path, environment(vendor, stand_in, settings))
+    except CellExecutionError as error:  # whose own text is a whole traceback, in colour
+        [failed] = [cell for cell in notebook.cells if any("ename" in output for output in cell.outputs)]
+        message = f"{error.ename}: {error.evalue}\nin the cell:\n{failed.source}"
+        raise pytest.fail.Exception(message, pytrace=False) from None
 
     is_another_vendors = lesson[3:] in {"openai", "anthropic", "gemini"} - {vendor}
     assert bool(stand_in.requests) != is_another_vendors
