@@ -21,10 +21,12 @@ from fivesteps.course.modes import (
     variables,
 )
 from fivesteps.course.network import safe_settings
+from fivesteps.course.replay.refusals import shown_plainly
 from fivesteps.paths import CASSETTES, lessons
 from fivesteps.providers import VENDOR, Model, connect
 
 if TYPE_CHECKING:
+    from fivesteps import Run, Turn
     from fivesteps.course.replay.cassette import Exchange, Recording
     from fivesteps.course.replay.player import Player
 
@@ -110,6 +112,12 @@ class Lesson:
             return labels.live_label(self._player.sources, self._choices, _SUBJECTS.get(self.name))
         return labels.replay_label([each.origin for each in self._player.recording.exchanges.values()])
 
+    def first_turn(self, run: "Run") -> "Turn":
+        """A run has no turn if the model's server failed, so stop with the reason."""
+        if not run.turns:
+            raise SetupError(f"The model gave no reply. {run.error}\nThen run the lesson again.")
+        return run.turns[0]
+
     def require_calls(self, calls: Sequence[T] | None) -> Sequence[T]:
         """A walk by hand can't go on without a call, so stop with one sentence."""
         if not calls:
@@ -163,6 +171,7 @@ def _begin(name: str, mode: str, recording: "Recording", local_model: str | None
     player = Player(name, recording, sources, Recorder.if_asked_for(name, choices))
     _running.enter_context(environment(sources))
     _running.enter_context(player.playing())
+    _running.enter_context(shown_plainly())
     if mode == "live":
         _running.enter_context(labels.noting_replays(player))
     return Lesson(name, mode, player, choices)

@@ -1,6 +1,5 @@
 """Stands between the SDKs and the network, and decides for each request: replay it, send it, or refuse it."""
 
-import json
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -17,6 +16,7 @@ from fivesteps.course.modes import REPLAY_URL, VENDORS, Source
 from fivesteps.course.replay.cassette import Exchange, Recording
 from fivesteps.course.replay.misses import explain_miss
 from fivesteps.course.replay.recorder import Recorder
+from fivesteps.course.replay.refusals import refusal
 from fivesteps.course.replay.requests import Asked, read_request
 from fivesteps.course.replay.transports import OTHER_LIBRARIES, taped
 from fivesteps.practice import is_script_url
@@ -106,15 +106,13 @@ class Player(Cassette):  # type: ignore[misc]
         """The response to play, or None to send the request."""
         asked = read_request(request.uri, request.body)
         if asked is None:
-            return _refusal(
-                'Only model requests are recorded. To send this one, use start(..., mode="live").'
-            )
+            return refusal('Only model requests are recorded. To send this one, use start(..., mode="live").')
         if stale := self._why_stale(request.uri, asked.format):
-            return _refusal(stale, asked.format)
+            return refusal(stale, asked.format)
         if self.sources[VENDOR[asked.format]].mode != "replay":
             found = self.recorder and self.recorder.find(asked)
         elif not (found := self.recording.exchanges.get(asked.key)):
-            return _refusal(self._explain_miss(asked), asked.format)
+            return refusal(self._explain_miss(asked), asked.format)
         return self._note(found).vcr_response if found else None
 
     def _explain_miss(self, asked: Asked) -> str:
@@ -142,16 +140,3 @@ def _is_this_machine(host: str) -> bool:
     except ValueError:
         return host == "localhost" or host.endswith(".localhost")
     return address.is_loopback or address.is_unspecified  # servers print 0.0.0.0 as their address
-
-
-def _refusal(message: str, format: str = "") -> Json:
-    """A 400, because every SDK raises its text at once. An exception would be retried, or hidden."""
-    content_type = "text/plain; charset=utf-8"
-    if format != "anthropic":  # whose SDK shows plain text best; OpenAI's shows none of it
-        content_type = "application/json"
-        message = json.dumps({"error": {"code": 400, "message": message, "status": "FAILED_PRECONDITION"}})
-    return {
-        "status": {"code": 400, "message": "Bad Request"},
-        "headers": {"content-type": [content_type]},
-        "body": {"string": message.encode("utf-8")},
-    }
