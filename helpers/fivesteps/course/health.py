@@ -45,7 +45,7 @@ def checks(local: bool, live: Sequence[str]) -> Iterator[tuple[str, Callable[[],
         fix = f"Check {KEY_NAMES[vendor][0]}, your credit, and the id in FIVESTEPS_{vendor.upper()}_MODEL."
         yield f"{VENDORS[vendor]}, live", partial(_live, vendor), fix
     if local:  # last, because a start() that fails leaves replay on
-        yield "Local model", _local, "Run `ollama serve`, and set FIVESTEPS_LOCAL_MODEL to a tool model."
+        yield "Local model", _local, "Run `fivesteps model status`, and see docs/local-model.md."
 
 
 def _python() -> str:

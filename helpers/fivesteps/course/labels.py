@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def local_label(source: Source) -> str:
-    return f"Local: replies come from {source.model} on {source.server} (relayed, for Gemini's formats)."
+    return f"Local: replies come from {source.model} on {source.server}, relayed for Gemini's formats."
 
 
 def replay_label(origins: list[Json]) -> str:

@@ -110,6 +110,8 @@ def environment(sources: dict[str, Source]) -> AbstractContextManager[None]:
         if source.url:
             changes[_URL_NAMES[vendor]] = source.url
         changes |= dict.fromkeys(KEY_NAMES[vendor]) | {KEY_NAMES[vendor][0]: source.key}
+    if sources["openai"].mode == "local":  # a laptop can take minutes over one request
+        changes["FIVESTEPS_TIMEOUT"] = os.environ.get("FIVESTEPS_TIMEOUT", "900")
     if sources["anthropic"].mode == "live":
         changes |= _workspace_header()
     return variables(changes)

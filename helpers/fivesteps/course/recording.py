@@ -21,12 +21,12 @@ from fivesteps.course.kernels import run_all
 from fivesteps.course.keys import KEY_NAMES, find_key
 from fivesteps.course.replay.recorder import REFUSAL_FILE
 from fivesteps.course.replay.secrets import SHORTEST_KEY, keys_in_use, masked
+from fivesteps.course.show.panel import WIDGET_TYPE
 from fivesteps.paths import CASSETTES, NOTEBOOKS
 
 REPLIES_WAIT = "Add --keep next time, to reuse any replies so far."
 
 _CHOICE = re.compile(r"^question = questions\[\d+\]", re.MULTILINE)
-_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 def record(path: Path, mode: str, keep: bool = False) -> None:
@@ -121,6 +121,6 @@ def _tidy(notebook: Any) -> Any:
     notebook.metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook.metadata["language_info"] = {"name": "python", "pygments_lexer": "ipython3"}
     for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            output.get("data", {}).pop(_WIDGET_VIEW, None)
+        if "outputs" in cell:
+            cell.outputs = [each for each in cell.outputs if WIDGET_TYPE not in each.get("data", {})]
     return notebook
