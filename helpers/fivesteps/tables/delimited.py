@@ -106,8 +106,8 @@ def _fitted(rows: Iterable[Row], header: int, cells: Cells, options: Options) ->
             is_small_print = after_gap and not any(map(is_value, row))
             if not is_small_print and line not in options.skip.numbers:
                 raise TableError(
-                    f"Line {line} has {len(row)} cells, but the header on line {header} has {width}. Put quotes"
-                    f" around any value that holds the separator, or pass --skip {line} or --header LINE."
+                    f"Line {line} has {len(row)} cells, but the header on line {header} has {width}. Put"
+                    f" quotes around any value that holds the separator, or pass --skip {line} or --header LINE."
                 )
             row = [f"{cells.separator} ".join(row)]
         after_gap = not any(row[1:])

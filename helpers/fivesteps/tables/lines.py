@@ -1,6 +1,7 @@
 """Describe the lines of the `cells` table: their shape, their figures, and any label such as Total."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -22,12 +23,14 @@ _BALANCE = (
     "|balance (at|as|on|[bc]/?[fd]|forward)|(brought|carried) (forward|over)|kontostand|übertrag"
     "|saldo (anterior|ini[a-z]+|finale?)|(ancien|nouveau) solde|solde (au|initial|final)"
 )
-_OTHER = "average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio|balance|saldo|solde|profit|net"
+_AVERAGE = "average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio"
+_ANY = f"{_TOTAL}|{_BALANCE}|{_AVERAGE}|balance|saldo|solde|profit|net"
 _WHOLE_CELL = "all|overall|count|rows|records|anzahl"
 _LABELS = {
     "total": rf"^\W*(grand |overall |genel )?({_TOTAL})( g[eé]n[eé]rale?| geral)? ?(\(.*\))?\W*$",
     "balance": f"(^|[^a-z])({_BALANCE})($|[^a-z])",
-    "hint": f"(^|[^a-z])({_TOTAL}|{_BALANCE}|{_OTHER})($|[^a-z])|^({_WHOLE_CELL}):?$",  # as in Total Fitness
+    "average": f"(^|[^a-z])({_AVERAGE})($|[^a-z])",
+    "hint": f"(^|[^a-z])({_ANY})($|[^a-z])|^({_WHOLE_CELL}):?$",  # as in Total Fitness
 }
 _DAY = (
     r"\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}|\d\d?\w{0,2}[-. ]+[^\d ]{3,9}[- ]\d+|[^\d ]{3,9} \d\d?\w{0,2},? \d{4}"
@@ -59,6 +62,7 @@ class Line:
     has_figures: bool = True
     bare: bool = False  # figures with nothing to say what they are of
     sparse: bool = False  # mostly empty, with no figures and no id or date
+    digits: list[int] = field(default_factory=list)  # of each figure, or 0 if other lines have it too
     rows: int = 1  # more, for a stretch of ordinary rows that is only summed
 
 
@@ -100,6 +104,10 @@ def read_lines(db: Connection, layout: Layout, limit: int, ordinary: Collection[
             lines.append(Line(line.number - 1, passed, keyed=True, rows=position - last_position - 1))
         lines.append(line)
         last_position, last_sums = position, sums
+    seen = Counter(pair for line in lines if not line.label for pair in enumerate(line.figures))
+    for line in lines:
+        own = 0 if line.label else 1
+        line.digits = [digits(x) if seen[i, x] == own else 0 for i, x in enumerate(line.figures)]
     return lines
 
 
@@ -143,6 +151,11 @@ def _describe(
 @lru_cache(maxsize=4096)
 def _label(text: str) -> str:
     return next((label for label, pattern in _LABELS.items() if re.search(pattern, text)), "")
+
+
+def digits(figure: float) -> int:
+    """How many digits count: 1,200 has two, and 12.05 has four."""
+    return len(f"{abs(figure):.2f}".replace(".", "").strip("0"))
 
 
 def _mostly(pattern: str, cells: list[str]) -> bool:

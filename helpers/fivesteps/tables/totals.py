@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import permutations
 
-from fivesteps.tables.lines import Line
+from fivesteps.tables.lines import Line, digits
 
 LIKELY, SURE = 3, 6  # strengths
 ODD_ONE_OUT = -1  # the line does not add up, though most lines like it do
@@ -26,12 +26,13 @@ def find_totals(lines: list[Line]) -> Totals:
             families[line.label, line.keyless, line.gaps, line.bare].append(line)
     totals: Totals = {}
     for _ in range(3):  # subtotals, their totals, and the grand total
-        known = len(totals)
+        known = dict(totals)
         for family in families.values():
-            totals |= _try_family(lines, [line for line in family if line not in totals], totals)
+            unsettled = [line for line in family if totals.get(line, ODD_ONE_OUT) == ODD_ONE_OUT]
+            totals |= _try_family(lines, unsettled, totals)
         totals |= _try_ends(lines, totals)
         totals |= _differences(lines, totals)
-        if len(totals) == known:
+        if totals == known:
             break
     return totals | _unmarked_subtotals(lines, totals)
 
@@ -44,8 +45,12 @@ def _try_family(lines: list[Line], family: list[Line], totals: Totals) -> Totals
     strength, example = sum(found.values()), family[0]
     if len(found) * 2 <= len(family):
         return {line: ODD_ONE_OUT for line in found if line.label and found[line] >= SURE}
-    if example.label == "total" or example.bare or (example.label and not example.keyed):
+    if example.label and len(found) > 1 and strength > len(found):
+        strength += LIKELY
+    if example.label == "total" or (example.label and (example.keyless or example.gaps > 1)):
         needed = 0
+    elif example.bare or (example.label and not example.keyed):
+        needed = 1
     elif example.keyed and not example.label:
         needed = SURE
     else:
@@ -71,8 +76,8 @@ def _differences(lines: list[Line], totals: Totals) -> Totals:
             figure = line.figures[0]
             pairs = permutations([total.figures[0] for total in recent[-3:] if total.figures[0]], 2)
             fits = any(_equal(figure, a - b) or _equal(figure, a + b) for a, b in pairs)
-            if fits and (line.label or _digits(figure) >= LIKELY):
-                found[line] = _digits(figure) + LIKELY
+            if fits and (line.label or digits(figure) >= LIKELY):
+                found[line] = digits(figure) + LIKELY
         if line.has_figures:
             follows_total = line in totals or line in found
             if follows_total:
@@ -89,9 +94,12 @@ def _unmarked_subtotals(lines: list[Line], totals: Totals) -> Totals:
             if len(found) < 2 or len(found) * 50 < len(rest) or found.keys().isdisjoint(order[-2:]):
                 continue
             grand = _try_ends(lines, totals | found)
-            if any(line.label == "total" for line in found | grand):
+            telling = sum(strength > LIKELY for strength in found.values())
+            if any(line.label == "total" for line in found | grand) or (
+                telling and sum(grand.values()) >= SURE
+            ):
                 return dict.fromkeys(found | grand, sum((found | grand).values()) + LIKELY)
-            if sum(strength > LIKELY for strength in found.values()) > 1 or sum(grand.values()) >= LIKELY:
+            if telling > 1 or (telling and grand):
                 return dict.fromkeys(found | grand, UNMARKED)
     return {}
 
@@ -106,6 +114,7 @@ def _walk(
     tally: Tally = [(0.0, 0)] * len(lines[0].figures)
     starts, misses = [tally], 0
     previous = lines[0]
+    first = next(line for line in lines if line.has_figures) if len(tried) > 1 else None
     for line in lines:
         if line in tried and line.cells:
             blocks = [_since(start, tally) for start in starts[:1] + starts[1:][-30:]]
@@ -121,7 +130,7 @@ def _walk(
             tally = [(s + x, n + line.rows * bool(x)) for (s, n), x in zip(tally, line.figures, strict=True)]
             previous = line
         # A line that should have been a subtotal still ends its block. So may a grand total at the top.
-        ends_block = line is lines[0] if unmarked else line in tried
+        ends_block = line is first or (line in tried and not unmarked and len(tried) > 1)
         is_break = not is_row and (line.has_figures or not line.keyed)
         if (ends_block or is_break) and tally is not starts[-1]:
             starts.append(tally)
@@ -138,16 +147,18 @@ def _since(start: Tally, now: Tally) -> Tally:
 def _strength(line: Line, block: Tally, previous: Line, fewest: int) -> int:
     """How telling it is that the line sums or averages the block. Negative if it does neither."""
     matches, others = [], 0
-    for figure, (total, count), neighbour in zip(line.figures, block, previous.figures, strict=True):
+    for i, (total, count) in enumerate(block):
+        figure = line.figures[i]
         if not figure:
             continue
-        may_average = (line.label or line.bare) and count > 1 and figure != neighbour
+        may_average = (line.label == "average" or line.bare) and count > 1 and figure != previous.figures[i]
         if count > 1 and _equal(figure, total):
-            matches.append(max(_digits(figure), _digits(neighbour)) + min(count - 2, 4))
+            telling = max(line.digits[i], previous.digits[i]) + min(count - 2, 4)
+            matches.append(telling if line.digits[i] else 1)
         elif count == fewest == 1 and _equal(figure, total):
             matches.append(0)
         elif may_average and abs(figure - total / count) <= 0.0051:
-            matches.append(_digits(figure) - 1)
+            matches.append(digits(figure) - 1)
         else:
             others += 1
     if not matches:
@@ -158,7 +169,3 @@ def _strength(line: Line, block: Tally, previous: Line, fewest: int) -> int:
 def _equal(figure: float, total: float) -> bool:
     """A sheet adds before it rounds, so its total may be a cent or two off."""
     return abs(figure - total) <= min(0.025, abs(figure) / 10_000) + abs(figure) * 1e-11
-
-
-def _digits(figure: float) -> int:
-    return len(f"{abs(figure):.2f}".replace(".", "").strip("0"))

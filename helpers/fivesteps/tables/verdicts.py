@@ -80,11 +80,13 @@ def _judge_total(line: Line, strength: int, alone_on_top: bool) -> Verdict:
         needed = LIKELY if line.keyed and not line.gaps else 0
     elif line.keyed:
         needed = SURE if line.label else None
-    elif line.label:
-        needed = 0 if line.keyless else LIKELY
+    elif line.label and line.keyless:
+        needed = 0
+    elif line.label == "average" or (line.label and line.gaps):
+        needed = LIKELY
     elif line.bare:
         needed = 1
-    elif alone_on_top and not (line.keyless or line.gaps):
+    elif alone_on_top and not (line.label or line.keyless or line.gaps):
         needed = None  # a budget may open with the income that the rest share out
     else:
         needed = SURE
@@ -102,6 +104,8 @@ class _Body:
         plain = [line for line in rows if not (line.label or line.keyless or line.bare)] or rows
         self.first, self.last, self.end = plain[0].number, plain[-1].number, rows[-1].number
         self.count = sum(line.rows for line in rows)
+        self.ends = (rows[0], rows[-1])
+        self.has_gaps = sum(line.gaps > 0 for line in plain) > 1
         self.shapes = Counter(line.shape for line in rows if not line.label)
         self.sums = [sum(column) for column in zip(*(line.figures for line in plain), strict=True)]
         single = [line.figures for line in plain if line.cells]
@@ -122,12 +126,13 @@ class _Body:
         if not line.keyed and (set_apart or (line.label and outside)) and self._counts_rows(line):
             return Verdict("a count of the rows", doubtful=not line.label and self.count < 10)
 
-        lacking = unusual and (line.keyless or line.gaps > 1)
+        hollow = line.gaps > 1 and not self.has_gaps
+        lacking = unusual and (line.keyless or hollow)
         if line.label and (lacking or (outside and self._passes_for_a_total(line))):
             return Verdict("is labelled like a total, but does not add up", doubtful=True)
         if line in self.below_total:
             return Verdict("stands below the total", doubtful=True)
-        if unusual and line.bare and (outside or line.gaps > 1):
+        if unusual and line.bare and (outside or hollow):
             return Verdict("has figures, but nothing to say what they are", doubtful=True)
         word_for_key = any(line.cells[i] for i in self.layout.keys) and line.gaps > 0
         if unusual and line.keyless and (word_for_key or outside and (line.gaps > 1 or self._towers(line))):
@@ -174,4 +179,4 @@ class _Body:
             abs(figure - total) < abs(total) / 10
             for figure, total in zip(line.figures, self.sums, strict=True)
         )
-        return near and not line.keyed and self._towers(line)
+        return near and line in self.ends and not line.keyed and self._towers(line)
