@@ -64,6 +64,9 @@ UNAIDED = {
     "entries on two lines": "Account:,Saver / Available Balance,1000.00 /  / History / Date,Text,Amount / "
     + BANK.replace(" / ", " / ,at the shop / ")
     + " / ,at the shop",
+    "no name for the labels": "Acme / Report /  / ,Amount / Income, / a,120.50 / b,80.25 / c,40"
+    " / Total Income,240.75 / Costs, / Total,240.75",
+    "one column": "Amount / 120.50 / 80.25 / 40.00 / 240.75",
     "units": "Year,Amount,Sun / ,mm,hours / 2023,120.50,1.5 / 2024,80.25,2 / 2025,40.00,4",
 }
 
@@ -101,6 +104,9 @@ DOUBTFUL = {
     "a dated balance": (f"Date,Text,Amount / 2026-03-01,Opening balance,500 / {BANK}", [2], 500),
     "a balance in Finnish": (f"Date,Text,Amount / {BANK} / Loppusumma tilillä,,500", [5], 500),
     "a stale total": (REGIONS + " / Total,250", [5], 250),
+    "least and most": (f"Date,Text,Amount / {BANK} / ,Min,40 / ,Max,120.50", [5, 6], Decimal("160.5")),
+    "sorted in": (REGIONS.replace("South", "Overseas,240.75 / South"), [3], Decimal("240.75")),
+    "one subtotal": (REGIONS.replace("West", "So far,200.75 / West"), [4], Decimal("200.75")),
     "a figure alone": (ORDERS + " / ,,,500", [5], 500),
     "below the total": (REGIONS + " / Total,240.75 / Deposit paid,50", [6], 50),
     "a total or a shop": (

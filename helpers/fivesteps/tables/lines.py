@@ -21,14 +21,14 @@ _TOTAL = (
 _BALANCE = (
     "(opening|closing|beginning|starting|ending|previous|available|ledger|final) balance|(anfangs|end)saldo"
     "|balance (at|as|on|[bc]/?[fd]|forward)|(brought|carried) (forward|over)|kontostand|übertrag"
-    "|saldo (anterior|ini[a-z]+|finale?)|(ancien|nouveau) solde|solde (au|initial|final)"
+    "|saldo (anterior|ini[a-z]+|finale?)|(ancien|nouveau) solde|solde? (au|initial|final)"
 )
 _AVERAGE = "average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio"
 _ANY = f"{_TOTAL}|{_BALANCE}|{_AVERAGE}|balance|saldo|solde|profit|net"
 _WHOLE_CELL = "all|overall|count|rows|records|anzahl"
 _LABELS = {
     "total": rf"^\W*(grand |overall |genel )?({_TOTAL})( g[eé]n[eé]rale?| geral)? ?(\(.*\))?\W*$",
-    "balance": f"(^|[^a-z])({_BALANCE})($|[^a-z])",
+    "balance": f"(^|[^a-z])({_BALANCE})(?! equity)($|[^a-z])",
     "average": f"(^|[^a-z])({_AVERAGE})($|[^a-z])",
     "hint": f"(^|[^a-z])({_ANY})($|[^a-z])|^({_WHOLE_CELL}):?$",  # as in Total Fitness
 }
@@ -68,7 +68,7 @@ class Line:
 
 def find_layout(db: Connection, width: int, mark: str | None) -> Layout:
     rows = [row[1:] for row in db.execute(f"FROM cells LIMIT {SAMPLE}").fetchall()]
-    rows = [row for row in rows if width - row.count(None) > 1]
+    rows = [row for row in rows if width - row.count(None) >= min(width, 2)]  # not the headings
     layout = Layout(width)
     for i in range(width):
         cells = [row[i] for row in rows if row[i]]
@@ -104,9 +104,10 @@ def read_lines(db: Connection, layout: Layout, limit: int, ordinary: Collection[
             lines.append(Line(line.number - 1, passed, keyed=True, rows=position - last_position - 1))
         lines.append(line)
         last_position, last_sums = position, sums
-    seen = Counter(pair for line in lines if not line.label for pair in enumerate(line.figures))
+    plain = {line for line in lines if not (line.label or line.keyless or line.gaps)}
+    seen = Counter(pair for line in plain for pair in enumerate(line.figures))
     for line in lines:
-        own = 0 if line.label else 1
+        own = int(line in plain)
         line.digits = [digits(x) if seen[i, x] == own else 0 for i, x in enumerate(line.figures)]
     return lines
 

@@ -45,6 +45,13 @@ def remove_non_data(db: Connection, cells: Cells, options: Options) -> None:
     for i, pattern in layout.keys.items():
         if pattern == DATE:  # a label that stood in place of a date is not one
             db.execute(f"UPDATE cells SET c{i} = NULL WHERE {kept} AND NOT regexp_full_match(c{i}, '{DATE}')")
+    for i in layout.keys:
+        count, first = one(db, f"SELECT count(*), min(line) FROM cells WHERE c{i} IS NULL")
+        if count:
+            name = cells.names[i] or f"column {i + 1}"
+            cells.notes.append(
+                f"{count:,} row(s), first line {first}, have no {name!r}, so filters on it miss them."
+            )
     short = [line for line in cells.short if line not in cells.skipped]
     if short:
         cells.notes.append(f"{len(short):,} line(s), first line {short[0]}, end before the last column.")

@@ -6,11 +6,11 @@ digits that would have had to agree by luck.
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import permutations
+from itertools import permutations, product
 
 from fivesteps.tables.lines import Line, digits
 
-LIKELY, SURE = 3, 6  # strengths
+LIKELY, STRONG, SURE = 3, 5, 6  # strengths
 ODD_ONE_OUT = -1  # the line does not add up, though most lines like it do
 UNMARKED = -2  # the line is one of many that add up, but nothing else tells them from rows
 
@@ -86,22 +86,34 @@ def _differences(lines: list[Line], totals: Totals) -> Totals:
 
 
 def _unmarked_subtotals(lines: list[Line], totals: Totals) -> Totals:
-    """A pivot table's groups look like its rows. They show when all of it falls into blocks that add up."""
+    """A pivot table's groups look like its rows, so every line is tried. Only strong matches count."""
     rest = [line for line in lines if line.has_figures and line not in totals]
-    for order in (rest, rest[::-1]):
-        for fewest in (2, 1):
-            found = _walk(order, set(rest), {}, unmarked=True, fewest=fewest)
-            if len(found) < 2 or len(found) * 50 < len(rest) or found.keys().isdisjoint(order[-2:]):
-                continue
-            grand = _try_ends(lines, totals | found)
-            telling = sum(strength > LIKELY for strength in found.values())
-            if any(line.label == "total" for line in found | grand) or (
-                telling and sum(grand.values()) >= SURE
-            ):
-                return dict.fromkeys(found | grand, sum((found | grand).values()) + LIKELY)
-            if telling > 1 or (telling and grand):
-                return dict.fromkeys(found | grand, UNMARKED)
-    return {}
+    strays = _sums_of_all_others(rest)
+    for order, fewest in product((rest, rest[::-1]), (2, 1)):
+        found = _walk(order, set(rest), {}, unmarked=True, fewest=fewest)
+        strays += [line for line, strength in found.items() if strength >= STRONG + line.keyed]
+        covers_the_table = len(found) * 50 >= len(rest) and not found.keys().isdisjoint(order[-2:])
+        if len(found) < 2 or not covers_the_table:
+            continue
+        grand = _try_ends(lines, totals | found)
+        found |= grand
+        strength = sum(found.values())
+        if any(line.label == "total" for line in found):
+            return dict.fromkeys(found, strength + LIKELY)
+        if strength >= SURE + LIKELY:
+            return dict.fromkeys(found, strength if sum(grand.values()) >= SURE else UNMARKED)
+    return dict.fromkeys(strays, UNMARKED)
+
+
+def _sums_of_all_others(lines: list[Line]) -> list[Line]:
+    """A total that was sorted in among the rows, as World is among countries."""
+    sums = [sum(column) for column in zip(*(line.figures for line in lines), strict=True)]
+    found = []
+    for line in lines:
+        agreeing = [line.digits[i] for i, total in enumerate(sums) if _equal(2 * line.figures[i], total)]
+        if line.cells and sum(agreeing) + min(len(lines) - 3, 2) >= STRONG:
+            found.append(line)
+    return found
 
 
 def _walk(

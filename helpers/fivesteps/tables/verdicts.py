@@ -12,7 +12,7 @@ from fivesteps.tables.cells import Cells
 from fivesteps.tables.lines import Layout, Line
 from fivesteps.tables.totals import LIKELY, ODD_ONE_OUT, SURE, UNMARKED, find_totals
 
-_BALANCE_COLUMN = r"(?i)balance|saldo|solde|kontostand"
+_BALANCE_COLUMN = r"(?i)balance|\bbal\b|saldo|solde|kontostand"
 _SMALL_PRINT = r"(\S+ ){4}|:( |$)|\w{4}\.$|^[-=*_#©(]|(?i:^(end of|generated|printed|exported|page \d))"
 
 
@@ -113,6 +113,10 @@ class _Body:
         self.breaks = {number for number, (reason, _) in cells.skipped.items() if reason == "blank"}
         self.breaks |= {line.number for line in totals}
         self.has_headings = lines[0].sparse or len(totals) > 1
+        # One last row may well lack its date. Several, or any beside a total, look like a summary.
+        undated = [line for line in rows if line.keyless]
+        at_the_ends = not any(self.first < line.number < self.last for line in undated)
+        self.has_summary = at_the_ends and 1 < len(undated) + bool(totals) <= 10
         self.below_total = self._below_the_total(rows)
 
     def judge_figures(self, line: Line) -> Verdict | None:
@@ -129,13 +133,14 @@ class _Body:
         hollow = line.gaps > 1 and not self.has_gaps
         lacking = unusual and (line.keyless or hollow)
         if line.label and (lacking or (outside and self._passes_for_a_total(line))):
-            return Verdict("is labelled like a total, but does not add up", doubtful=True)
+            return Verdict("is labelled like a total, but the rows do not add up to it", doubtful=True)
         if line in self.below_total:
             return Verdict("stands below the total", doubtful=True)
         if unusual and line.bare and (outside or hollow):
             return Verdict("has figures, but nothing to say what they are", doubtful=True)
-        word_for_key = any(line.cells[i] for i in self.layout.keys) and line.gaps > 0
-        if unusual and line.keyless and (word_for_key or outside and (line.gaps > 1 or self._towers(line))):
+        word_for_key = unusual and line.gaps > 0 and any(line.cells[i] for i in self.layout.keys)
+        stands_out = unusual and outside and (line.gaps > 1 or set_apart or self._towers(line))
+        if line.keyless and (word_for_key or stands_out or self.has_summary):
             return Verdict("lacks the date or number that the rows have", doubtful=True)
         return None
 
@@ -158,7 +163,11 @@ class _Body:
 
     def _below_the_total(self, rows: list[Line]) -> list[Line]:
         """A few lines after the closing Total are more often remarks on it than rows."""
-        if not self.totals or self.totals[-1].label != "total" or self.totals[-1].number < self.first:
+        if (
+            not self.totals
+            or self.totals[-1].label not in ("total", "average")
+            or self.totals[-1].number < self.first
+        ):
             return []
         below = [line for line in rows if line.number > self.totals[-1].number]
         if len(below) > 5 or len(self.totals) > 1 and self.totals[0].number < self.first:
