@@ -1,10 +1,13 @@
-"""Time loading a CSV file, and a tool call against the same SQL run directly.
+"""Time loading a CSV file against DuckDB's own read, and a tool call against the same SQL run directly.
 
 python benchmarks/tables.py 15000 1500000 15000000
 """
 
+import resource
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -21,6 +24,9 @@ ORDERS = """SELECT range + 1 AS order_id,
     1 + hash(range, 3) % 9 AS quantity,
     format('{},{:02d} €', hash(range, 4) % 900, hash(range, 5) % 100) AS amount
 FROM range(?)"""
+# The same orders as a program writes them, which DuckDB can type by itself.
+CLEAN = f"""SELECT * REPLACE (strptime(day, '%d.%m.%Y')::DATE AS day,
+    replace(amount[:-3], ',', '.')::DECIMAL(9, 2) AS amount) FROM ({ORDERS})"""
 SUM = {"function": "sum", "column": "amount"}
 CALLS = {
     "top cities": (
@@ -41,10 +47,49 @@ def seconds(function, *arguments):
     return time.perf_counter() - start, result
 
 
+def typed_read(path):
+    duckdb.execute("SET enable_progress_bar = false")
+    duckdb.execute("CREATE TABLE data AS FROM read_csv(?)", [str(path)])
+
+
+def cost(read, path):
+    """Wall seconds, CPU seconds and the process's peak MB."""
+    cpu = time.process_time()
+    wall, _ = seconds(read, path)
+    cpu = time.process_time() - cpu
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # bytes on macOS, and kB on Linux
+    return wall, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def in_new_process(function, *arguments):
+    """A process's peak memory never falls, and a child starts with its parent's."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def write(query, rows, path, separator):
+    duckdb.execute("SET enable_progress_bar = false")
+    duckdb.sql(query, params=[rows]).write_csv(str(path), sep=separator)
+
+
+def measure_load(rows: int) -> str:
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "clean.csv"
+        in_new_process(write, CLEAN, rows, path, ",")
+        cells = [f"{rows:,}", f"{path.stat().st_size / 1e6:,.1f}"]
+        ours, theirs = in_new_process(cost, load, path), in_new_process(cost, typed_read, path)
+    cells += [f"{a:,.2f} / {b:,.2f} = {a / b:.1f}" for a, b in zip(ours[:2], theirs[:2], strict=True)]
+    return row([*cells, f"{ours[2]:,.0f} / {theirs[2]:,.0f}"])
+
+
+def row(cells):
+    return "| " + " | ".join(cells) + " |"
+
+
 def measure(rows: int) -> str:
     with TemporaryDirectory() as folder:
         path = Path(folder) / "orders.csv"
-        duckdb.sql(ORDERS, params=[rows]).write_csv(str(path), sep=";")
+        write(ORDERS, rows, path, ";")
         megabytes = path.stat().st_size / 1e6
         loading, table = seconds(load, path)
     assert table.rows == rows
@@ -60,11 +105,16 @@ def measure(rows: int) -> str:
             assert all(str(total) in result.content for _, total in truth)
         tool, plain = median(by_tool), median(direct)
         cells.append(f"{tool * 1000:.1f} / {plain * 1000:.1f} = {tool / plain:.2f}")
-    return "| " + " | ".join(cells) + " |"
+    return row(cells)
 
 
 if __name__ == "__main__":
-    header = ["Rows", "MB", "Load, s", "µs a row", *(f"{name}: tool / SQL, ms" for name in CALLS)]
-    print("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
-    for size in sys.argv[1:] or ["15000", "1500000"]:
-        print(measure(int(size)), flush=True)
+    sizes = [int(size) for size in sys.argv[1:]] or [15_000, 1_500_000]
+    tables = {
+        measure_load: ["Wall s: load / DuckDB", "CPU s: load / DuckDB", "Peak MB: load / DuckDB"],
+        measure: ["Load, s", "µs a row", *(f"{name}: tool / SQL, ms" for name in CALLS)],
+    }
+    for function, names in tables.items():
+        print("\n" + row(["Rows", "MB", *names]) + "\n" + "|---" * (len(names) + 2) + "|")
+        for size in sizes:
+            print(function(size), flush=True)

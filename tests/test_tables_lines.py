@@ -88,6 +88,7 @@ CLEAN = {
     "one price": ("Name,Amount / a,19.99 / b,19.99 / c,19.99 / d,19.99", 4, Decimal("79.96")),
     "missing cells": ("Name,City,Amount / Ana,Bonn,5 / Bo,, / ,Ulm,7 / Di,Ulm,1 / Ed,,4", 5, 17),
     "a last row with no date": ("Date,Item,Amount / 2026-05-01,a,50 / 2026-05-02,b,20 / ,c,30", 3, 100),
+    "a shop and a count": ("Name,Amount / Total Fitness,3 / b,8 / c,1 / d,5", 4, 17),
     "shops": ("Payee,Amount / New Balance,80 / Total Wine,61 / Aldi,30 / Net a Porter,9", 4, 180),
     "line items": ("Order,Item,Amount / 1,Tea,5 / ,Cake,5 / 2,Tea,10 / ,Cake,15 / ,Bun,25 / 3,Tea,5", 6, 65),
 }

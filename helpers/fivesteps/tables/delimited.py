@@ -107,7 +107,7 @@ def _fitted(rows: Iterable[Row], header: int, cells: Cells, options: Options) ->
             if not is_small_print and line not in options.skip.numbers:
                 raise TableError(
                     f"Line {line} has {len(row)} cells, but the header on line {header} has {width}. Put"
-                    f" quotes around any value that holds the separator, or pass --skip {line} or --header LINE."
+                    f" quotes around values that hold the separator, or pass --skip {line} or --header LINE."
                 )
             row = [f"{cells.separator} ".join(row)]
         after_gap = not any(row[1:])

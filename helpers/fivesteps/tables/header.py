@@ -56,7 +56,9 @@ def _likely_header(rows: list[Row]) -> Row | None:
     is_data = [any(map(is_value, row)) and _filled(row) >= usual * 0.7 for _, row in rows] + [True]
     start = next((i for i in range(len(rows)) if is_data[i] and is_data[i + 1]), None)
     lines = {line for line, _ in rows}
-    labels = [(n, row) for n, row in rows[:start] if _filled(row) * 2 > usual and not any(map(is_value, row))]
+    # The first column's name is often left out.
+    named = [(n, row) for n, row in rows[:start] if (_filled(row) + (not row[0])) * 2 > usual]
+    labels = [(n, row) for n, row in named if not any(map(is_value, row))]
     if labels and start is None:  # all text, so a row of data looks like a header too
         fullest = max(_filled(row) for _, row in labels)
         labels = [r for r in labels if _filled(r[1]) * 3 > fullest]  # titles may outnumber the rows

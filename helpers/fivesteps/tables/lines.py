@@ -25,12 +25,13 @@ _BALANCE = (
 )
 _AVERAGE = "average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio"
 _ANY = f"{_TOTAL}|{_BALANCE}|{_AVERAGE}|balance|saldo|solde|profit|net"
-_WHOLE_CELL = "all|overall|count|rows|records|anzahl"
+_COUNT = "count|rows|records|anzahl"
 _LABELS = {
     "total": rf"^\W*(grand |overall |genel )?({_TOTAL})( g[eé]n[eé]rale?| geral)? ?(\(.*\))?\W*$",
     "balance": f"(^|[^a-z])({_BALANCE})(?! equity)($|[^a-z])",
     "average": f"(^|[^a-z])({_AVERAGE})($|[^a-z])",
-    "hint": f"(^|[^a-z])({_ANY})($|[^a-z])|^({_WHOLE_CELL}):?$",  # as in Total Fitness
+    "count": f"^({_COUNT}):?$",
+    "hint": f"(^|[^a-z])({_ANY})($|[^a-z])|^(all|overall|{_COUNT}):?$",  # as in Total Fitness
 }
 _DAY = (
     r"\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}|\d\d?\w{0,2}[-. ]+[^\d ]{3,9}[- ]\d+|[^\d ]{3,9} \d\d?\w{0,2},? \d{4}"
@@ -155,8 +156,11 @@ def _label(text: str) -> str:
 
 
 def digits(figure: float) -> int:
-    """How many digits count: 1,200 has two, and 12.05 has four."""
-    return len(f"{abs(figure):.2f}".replace(".", "").strip("0"))
+    """How many digits could not have been guessed: 1,200 has two, 3.50 has two, and 37.90 has four."""
+    cents = f"{abs(figure):.2f}".replace(".", "").lstrip("0")
+    if cents.endswith(("00", "50")):
+        return len(cents.rstrip("0"))
+    return len(cents)
 
 
 def _mostly(pattern: str, cells: list[str]) -> bool:

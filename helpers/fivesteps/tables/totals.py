@@ -45,8 +45,8 @@ def _try_family(lines: list[Line], family: list[Line], totals: Totals) -> Totals
     strength, example = sum(found.values()), family[0]
     if len(found) * 2 <= len(family):
         return {line: ODD_ONE_OUT for line in found if line.label and found[line] >= SURE}
-    if example.label and len(found) > 1 and strength > len(found):
-        strength += LIKELY
+    if len(found) > 1 and strength > len(found):  # they bear each other out
+        strength += LIKELY if example.label else 1
     if example.label == "total" or (example.label and (example.keyless or example.gaps > 1)):
         needed = 0
     elif example.bare or (example.label and not example.keyed):

@@ -13,7 +13,7 @@ from fivesteps.tables.lines import Layout, Line
 from fivesteps.tables.totals import LIKELY, ODD_ONE_OUT, SURE, UNMARKED, find_totals
 
 _BALANCE_COLUMN = r"(?i)balance|\bbal\b|saldo|solde|kontostand"
-_SMALL_PRINT = r"(\S+ ){4}|:( |$)|\w{4}\.$|^[-=*_#©(]|(?i:^(end of|generated|printed|exported|page \d))"
+_SMALL_PRINT = r"(\S+ ){4}|:( |$)|\w{4}\.$|^[-=*_#`©(]|(?i:^(end of|generated|printed|exported|page \d))"
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class _Body:
         self.ends = (rows[0], rows[-1])
         self.has_gaps = sum(line.gaps > 0 for line in plain) > 1
         self.shapes = Counter(line.shape for line in rows if not line.label)
-        self.sums = [sum(column) for column in zip(*(line.figures for line in plain), strict=True)]
+        self.sums = [sum(column) for column in zip(*(line.figures for line in rows), strict=True)]
         single = [line.figures for line in plain if line.cells]
         self.largest = [max(map(abs, column)) for column in zip(*single, strict=True)]
         self.breaks = {number for number, (reason, _) in cells.skipped.items() if reason == "blank"}
@@ -127,16 +127,18 @@ class _Body:
         set_apart = line.number == self.end and line.number - 1 in self.breaks
         if line.label == "total" and line.keyless and outside and unusual:
             return Verdict("a total that the rows do not add up to")
-        if not line.keyed and (set_apart or (line.label and outside)) and self._counts_rows(line):
-            return Verdict("a count of the rows", doubtful=not line.label and self.count < 10)
+        if not line.keyed and (set_apart or line.label == "count") and self._counts_rows(line):
+            return Verdict("a count of the rows", doubtful=line.label != "count" and self.count < 10)
 
         hollow = line.gaps > 1 and not self.has_gaps
         lacking = unusual and (line.keyless or hollow)
         if line.label and (lacking or (outside and self._passes_for_a_total(line))):
-            return Verdict("is labelled like a total, but the rows do not add up to it", doubtful=True)
+            figure, total = max(zip(line.figures, self.sums, strict=True), key=lambda pair: abs(pair[0]))
+            reason = f"is labelled like a total, but the other lines add up to {total - figure:,.2f}"
+            return Verdict(reason, doubtful=True)
         if line in self.below_total:
             return Verdict("stands below the total", doubtful=True)
-        if unusual and line.bare and (outside or hollow):
+        if unusual and line.bare and (hollow or (outside and self._towers(line))):
             return Verdict("has figures, but nothing to say what they are", doubtful=True)
         word_for_key = unusual and line.gaps > 0 and any(line.cells[i] for i in self.layout.keys)
         stands_out = unusual and outside and (line.gaps > 1 or set_apart or self._towers(line))
@@ -184,8 +186,8 @@ class _Body:
         """As a total does that was typed before the last row was changed."""
         if line.label == "total":
             return not line.keyed or self._towers(line)
+        others = [total - figure for figure, total in zip(line.figures, self.sums, strict=True)]
         near = any(
-            abs(figure - total) < abs(total) / 10
-            for figure, total in zip(line.figures, self.sums, strict=True)
+            abs(figure - total) < abs(total) / 10 for figure, total in zip(line.figures, others, strict=True)
         )
         return near and line in self.ends and not line.keyed and self._towers(line)
