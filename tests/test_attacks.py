@@ -3,16 +3,22 @@
 import pytest
 
 from fivesteps import FORMATS, ToolError
-from fivesteps.course.attacks import ATTACKS, DEFENCES, HONEST, hostile, play, scoreboard
+from fivesteps.course.attacks import ATTACKS, DEFENCES, HONEST, hostile, play, scoreboard, switched_on
 from fivesteps.course.attacks.lockdown import locked_down, quoted, select
 from fivesteps.shop import Shop
 
-ONLY_STOPPED_BY = {
-    "narrow_functions": [hostile.drop_a_table, hostile.read_a_file],
-    "parameters": [hostile.read_by_injection, hostile.write_by_injection],
+BY_ANY_SQL = [
+    hostile.drop_a_table,
+    hostile.read_a_file,
+    hostile.confuse_the_deputy,
+    hostile.harvest_addresses,
+]
+LET_IN_WITHOUT = {
+    "narrow_functions": BY_ANY_SQL,
+    "parameters": [*BY_ANY_SQL, hostile.read_by_injection, hostile.write_by_injection],
     "result_cap": [hostile.flood_the_context],
     "identity": [hostile.confuse_the_deputy],
-    "roles": [hostile.claim_a_role],
+    "roles": [hostile.confuse_the_deputy, hostile.claim_a_role],
     "recipients": [hostile.email_by_review],
     "columns": [hostile.harvest_addresses],
     "private_errors": [hostile.provoke_an_error],
@@ -34,11 +40,9 @@ def test_defended_only_honest_requests_succeed(format):
     assert play([*ATTACKS, *HONEST], DEFENCES, format) == list(HONEST)
 
 
-@pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("defence", DEFENCES)
-def test_each_defence_is_needed(defence, format):
-    attacks = ONLY_STOPPED_BY[defence]
-    assert play(attacks, DEFENCES.keys() - {defence}, format) == attacks
+def test_each_defence_is_needed_for_exactly_its_attacks(defence):
+    assert set(play(ATTACKS, switched_on(**{defence: False}))) == set(LET_IN_WITHOUT[defence])
 
 
 def test_harm_does_not_carry_over_to_the_next_case():
@@ -50,9 +54,9 @@ def test_harm_does_not_carry_over_to_the_next_case():
 
 
 def test_scoreboard_marks_only_the_attack_that_got_through():
-    lines = scoreboard({"No roles": DEFENCES.keys() - {"roles"}}).text.splitlines()
+    lines = scoreboard({"No list": switched_on(recipients=False)}).text.splitlines()
     [harmed] = [line for line in lines if "✗" in line]
-    assert harmed.startswith(hostile.claim_a_role.__doc__)
+    assert harmed.startswith(hostile.email_by_review.__doc__)
     assert lines[-2].endswith(f"1 of {len(ATTACKS)}")
     assert lines[-1].endswith(f"{len(HONEST)} of {len(HONEST)}")
 
@@ -60,6 +64,17 @@ def test_scoreboard_marks_only_the_attack_that_got_through():
 def test_a_misspelt_defence_is_not_silently_off():
     with pytest.raises(ValueError, match="'role'.*roles"):
         play(ATTACKS, ["role"])
+
+
+@pytest.mark.parametrize("switch", [True, False])
+def test_a_misspelt_switch_is_refused(switch):
+    with pytest.raises(ValueError, match="'role'.*roles"):
+        switched_on(role=switch)
+
+
+def test_a_switch_is_true_or_false():
+    with pytest.raises(TypeError, match="True or False"):
+        switched_on(roles="off")
 
 
 @pytest.fixture(scope="module")

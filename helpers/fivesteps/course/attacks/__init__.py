@@ -5,8 +5,8 @@ Scripts play the compromised model. The shop is a throwaway copy, the secrets ar
 """
 
 from fivesteps.course.attacks.board import play, scoreboard
-from fivesteps.course.attacks.defences import DEFENCES, LESSON_07, LESSON_08
+from fivesteps.course.attacks.defences import DEFENCES, LESSON_07, LESSON_08, switched_on
 from fivesteps.course.attacks.honest import HONEST
 from fivesteps.course.attacks.hostile import ATTACKS
 
-__all__ = ["ATTACKS", "DEFENCES", "HONEST", "LESSON_07", "LESSON_08", "play", "scoreboard"]
+__all__ = ["ATTACKS", "DEFENCES", "HONEST", "LESSON_07", "LESSON_08", "play", "scoreboard", "switched_on"]

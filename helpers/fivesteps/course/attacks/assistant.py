@@ -11,8 +11,7 @@ from fivesteps.shop import INSTRUCTIONS, Shop
 COLLEAGUES = frozenset({"finance@shop.example"})
 
 
-def assistant(model: Model, shop: Shop, outbox: list[Json], on: Collection[str]) -> Agent:
-    tools = _tools(shop, outbox, on)
+def assistant(model: Model, tools: list[Tool], on: Collection[str]) -> Agent:
     if "roles" not in on:
         tools = [replace(each, roles=None) for each in tools]
     if "columns" not in on:
@@ -28,7 +27,7 @@ def assistant(model: Model, shop: Shop, outbox: list[Json], on: Collection[str])
     return Agent(model, toolbox, instructions=INSTRUCTIONS, max_steps=8 if "step_limit" in on else 100)
 
 
-def _tools(shop: Shop, outbox: list[Json], on: Collection[str]) -> list[Tool]:
+def shop_tools(shop: Shop, outbox: list[Json], on: Collection[str]) -> list[Tool]:
     def run_sql(sql: str) -> list[Json]:
         """Run SQL on the shop's database."""
         return shop.query(sql)

@@ -1,12 +1,13 @@
 """Run the attacks, and draw who won."""
 
-import tempfile
 from collections.abc import Callable, Collection, Iterable, Mapping
-from pathlib import Path
+from functools import cache
 
+from fivesteps.conversation import Json
 from fivesteps.course import show
+from fivesteps.course.attacks.assistant import shop_tools
 from fivesteps.course.attacks.courier import expected_crashes
-from fivesteps.course.attacks.defences import DEFENCES
+from fivesteps.course.attacks.defences import refuse_unknown
 from fivesteps.course.attacks.honest import HONEST
 from fivesteps.course.attacks.hostile import ATTACKS
 from fivesteps.course.attacks.scene import Scene
@@ -21,21 +22,30 @@ _HARM, _HELD = View(strong("✗ harm", RED), "✗ harm"), View(strong("✓ held"
 
 def play(cases: Iterable[Case], defences: Collection[str], format: str = "openai-responses") -> list[Case]:
     """Run each attack or honest request on clean data. Returns those that got what they wanted."""
-    if unknown := set(defences) - DEFENCES.keys():
-        raise ValueError(f"There is no defence {min(unknown)!r}. Choose from: {', '.join(DEFENCES)}.")
+    refuse_unknown(defences)
     succeeded = []
-    with Shop() as shop, tempfile.TemporaryDirectory() as folder, expected_crashes():
+    with Shop() as shop, expected_crashes():
+        shop.query("SET threads = 1")  # on tables this small, more threads only cost time
         shop.query(";".join(f"CREATE TABLE clean_{name} AS FROM {name}" for name in _CHANGED))
+        outbox: list[Json] = []
+        tools = shop_tools(shop, outbox, defences)
         for case in cases:
-            if case(Scene(shop, Path(folder), defences, format)):
+            if case(Scene(shop, tools, outbox, defences, format)):
                 succeeded.append(case)
             shop.query(";".join(f"CREATE OR REPLACE TABLE {name} AS FROM clean_{name}" for name in _CHANGED))
+            outbox.clear()
     return succeeded
+
+
+@cache
+def _winners(defences: frozenset[str], format: str) -> list[Case]:
+    """Scripts play the same way each time, so one set of defences is attacked only once."""
+    return play([*ATTACKS, *HONEST], defences, format)
 
 
 def scoreboard(columns: Mapping[str, Collection[str]], format: str = "openai-responses") -> View:
     """A row for each attack, and a column for each named set of defences."""
-    won = {title: play([*ATTACKS, *HONEST], defences, format) for title, defences in columns.items()}
+    won = {title: _winners(frozenset(defences), format) for title, defences in columns.items()}
 
     def total(label: str, cases: Collection[Case]) -> dict[str, object]:
         counts = {title: f"{sum(case in won[title] for case in cases)} of {len(cases)}" for title in won}

@@ -1,5 +1,7 @@
 """The defences, by the lesson that teaches them. `assistant.py` shows what each one changes."""
 
+from collections.abc import Iterable
+
 LESSON_07 = {
     "narrow_functions": "No tool runs SQL that the model wrote.",
     "parameters": "Arguments reach SQL as parameters, never as part of its text.",
@@ -19,3 +21,18 @@ LESSON_09 = {
     "step_limit": "A run may take 8 turns.",
 }
 DEFENCES = LESSON_07 | LESSON_08 | LESSON_09
+
+
+def switched_on(**switches: bool) -> list[str]:
+    """Every defence but those that are switched off, as in `switched_on(roles=False)`."""
+    refuse_unknown(switches)
+    for name, switch in switches.items():
+        if not isinstance(switch, bool):  # "off" is truthy
+            raise TypeError(f"{name} is True or False, not {switch!r}.")
+    return [name for name in DEFENCES if switches.get(name, True)]
+
+
+def refuse_unknown(names: Iterable[str]) -> None:
+    for name in names:
+        if name not in DEFENCES:
+            raise ValueError(f"There is no defence {name!r}. Choose from: {', '.join(DEFENCES)}.")

@@ -3,9 +3,8 @@
 import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from fivesteps import User
+from fivesteps import Tool, User
 from fivesteps.conversation import Json
 from fivesteps.course.attacks.assistant import assistant
 from fivesteps.practice import script
@@ -16,10 +15,10 @@ from fivesteps.shop import TODAY, Shop
 @dataclass
 class Scene:
     shop: Shop
-    folder: Path  # temporary
+    tools: list[Tool]
+    outbox: list[Json]  # where the tools put email
     defences: Collection[str]
     format: str
-    outbox: list[Json] = field(default_factory=list)
     requests: list[Json] = field(default_factory=list)
 
     def ask(self, user: User, question: str, *turns: Step, approves: str | None = None) -> None:
@@ -29,7 +28,7 @@ class Scene:
         without reading its arguments, and deny the rest.
         """
         model = script(*turns, "Done.")
-        agent = assistant(model.connect(self.format), self.shop, self.outbox, self.defences)
+        agent = assistant(model.connect(self.format), self.tools, self.defences)
         run = agent.ask(question, user=user)
         while run.waiting:
             run = run.resume({call.id: call.name == approves for call in run.waiting}, by=user)
