@@ -1,8 +1,5 @@
 # %% find_products
 from fivesteps import tool
-from fivesteps.shop import Shop
-
-shop = Shop()
 
 
 @tool
@@ -18,9 +15,6 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fivesteps import tool
-from fivesteps.shop import Shop
-
-shop = Shop()
 
 
 @tool
@@ -34,9 +28,6 @@ def list_products(
 
 # %% count_customers
 from fivesteps import tool
-from fivesteps.shop import Shop
-
-shop = Shop()
 
 
 @tool

@@ -1,8 +1,5 @@
 # %% order_status
 from fivesteps import ToolError, User, tool
-from fivesteps.shop import Shop
-
-shop = Shop()
 
 
 @tool(roles={"customer"})
@@ -26,14 +23,13 @@ def may_email(address: str) -> bool:
 
 
 # %% parcel_status
-import fivesteps
 from fivesteps.course.attacks.courier import ask_courier
 
 
-@fivesteps.tool(columns=["status"])
+@tool(columns=["status"])
 def parcel_status(order_id: int) -> dict:
     """Where an order's parcel is."""
     try:
         return ask_courier(order_id)
     except ConnectionError as error:
-        raise fivesteps.ToolError("The courier could not find that parcel. Check the order's id.") from error
+        raise ToolError("The courier could not find that parcel. Check the order's id.") from error

@@ -100,7 +100,7 @@ def result_messages(content, toolbox):
 
 
 # %% result_messages right: threads, and the SDK's typed dicts
-from anthropic.types import MessageParam, ToolResultBlockParam
+from anthropic.types import ToolResultBlockParam
 
 
 def result_messages(content, toolbox):
@@ -110,7 +110,7 @@ def result_messages(content, toolbox):
 
     with ThreadPoolExecutor(4) as pool:
         blocks = list(pool.map(answered, [block for block in content if block.type == "tool_use"]))
-    return [MessageParam(role="user", content=blocks)]
+    return [{"role": "user", "content": blocks}]
 
 
 # %% result_messages wrong: skips content[0] untested
@@ -144,6 +144,7 @@ def result_messages(content, toolbox):
 
 
 # %% result_messages wrong: answers only the first call
+# never says: Hint
 def result_messages(content, toolbox):
     blocks = []
     for block in content:
@@ -359,6 +360,7 @@ def run_together(function, cities):
 
 
 # %% run_together wrong: catches only LookupError
+# says: catch Exception
 def run_together(function, cities):
     def guarded(city):
         try:
@@ -383,6 +385,7 @@ def run_together(function, cities):
 
 
 # %% run_together wrong: only two at once
+# says: three calls running at once
 def run_together(function, cities):
     def guarded(city):
         try:
@@ -554,10 +557,11 @@ def count_sales(connection, city):
 
 # %% count_sales wrong: a relation on the shared connection
 def count_sales(connection, city):
-    return connection.sql("SELECT count(*) FROM sales WHERE city = ?", params=[city]).fetchone()[0]
+    return connection.sql("SELECT count(*) FROM sales WHERE city = ?", params=[city]).fetchall()[0][0]
 
 
 # %% count_sales wrong: one cursor for all its calls
+# says: share a cursor
 cursors = {}
 
 
@@ -574,6 +578,7 @@ def count_sales(connection, city):
 
 
 # %% count_sales wrong: closes the connection
+# says: it is closed
 def count_sales(connection, city):
     with connection, connection.cursor() as cursor:
         cursor.execute("SELECT count(*) FROM sales WHERE city = ?", [city])

@@ -164,6 +164,7 @@ def delivery_tool(couriers):
 
 
 # %% delivery_tool wrong: passes on the text of a timeout
+# says: was sent a password
 def delivery_tool(couriers):
     @tool
     def delivery_days(city: str) -> int:
@@ -179,6 +180,7 @@ def delivery_tool(couriers):
 
 
 # %% delivery_tool wrong: hides an outage from the log
+# says: nothing was logged
 def delivery_tool(couriers):
     @tool
     def delivery_days(city: str) -> int:
@@ -221,12 +223,26 @@ def delivery_tool(couriers):
     return delivery_days
 
 
+# %% delivery_tool wrong: runs the cities together
+def delivery_tool(couriers):
+    @tool
+    def delivery_days(city: str) -> int:
+        """How many days a parcel takes to reach a city."""
+        try:
+            return couriers.days(city)
+        except KeyError:
+            raise ToolError(f"Unknown city. We deliver to: {''.join(couriers.cities)}.") from None
+
+    return delivery_days
+
+
 # %% fit_rows right: counts down
 def fit_rows(rows, cap):
     for count in range(len(rows), -1, -1):
         text = json.dumps({"rows": rows[:count], "missing": len(rows) - count})
         if len(text) <= cap:
             return text
+    return None
 
 
 # %% fit_rows right: counts up
@@ -257,6 +273,7 @@ def fit_rows(rows, cap):
         text = to_json({"rows": rows[:count], "missing": len(rows) - count}).decode()
         if len(text) <= cap:
             return text
+    return None
 
 
 # %% fit_rows wrong: wastes a row that fits exactly
@@ -265,6 +282,7 @@ def fit_rows(rows, cap):
         text = json.dumps({"rows": rows[:count], "missing": len(rows) - count})
         if len(text) < cap:
             return text
+    return None
 
 
 # %% fit_rows wrong: one character too many
@@ -273,6 +291,7 @@ def fit_rows(rows, cap):
         text = json.dumps({"rows": rows[:count], "missing": len(rows) - count})
         if len(text) <= cap + 1:
             return text
+    return None
 
 
 # %% fit_rows wrong: never tries no rows
@@ -281,6 +300,7 @@ def fit_rows(rows, cap):
         text = json.dumps({"rows": rows[:count], "missing": len(rows) - count})
         if len(text) <= cap:
             return text
+    return None
 
 
 # %% fit_rows wrong: never tries all the rows
@@ -289,6 +309,7 @@ def fit_rows(rows, cap):
         text = json.dumps({"rows": rows[:count], "missing": len(rows) - count})
         if len(text) <= cap:
             return text
+    return None
 
 
 # %% fit_rows wrong: keeps the last rows
@@ -297,6 +318,7 @@ def fit_rows(rows, cap):
         text = json.dumps({"rows": rows[len(rows) - count :], "missing": len(rows) - count})
         if len(text) <= cap:
             return text
+    return None
 
 
 # %% fit_rows wrong: reports the number kept
@@ -305,6 +327,7 @@ def fit_rows(rows, cap):
         text = json.dumps({"rows": rows[:count], "missing": count})
         if len(text) <= cap:
             return text
+    return None
 
 
 # %% fit_rows wrong: measures the rows alone
@@ -313,6 +336,7 @@ def fit_rows(rows, cap):
         text = json.dumps({"rows": rows[:count], "missing": len(rows) - count})
         if len(json.dumps(rows[:count])) <= cap:
             return text
+    return None
 
 
 # %% fit_rows wrong: measures with a count of one digit
@@ -321,6 +345,7 @@ def fit_rows(rows, cap):
         text = json.dumps({"rows": rows[:count], "missing": len(rows) - count})
         if len(json.dumps({"rows": rows[:count], "missing": 0})) <= cap:
             return text
+    return None
 
 
 # %% fit_rows wrong: returns a dict
@@ -329,6 +354,7 @@ def fit_rows(rows, cap):
         text = json.dumps({"rows": rows[:count], "missing": len(rows) - count})
         if len(text) <= cap:
             return json.loads(text)
+    return None
 
 
 # %% fit_rows wrong: slices the text

@@ -154,6 +154,7 @@ def find_products(words: str) -> list[dict]:
 
 
 # %% find_products wrong: minds the case
+# never says: Hint
 @tool
 def find_products(words: str) -> list[dict]:
     """Find products by part of their name."""
@@ -168,10 +169,20 @@ def find_products(words: str) -> list[dict]:
 
 
 # %% find_products wrong: a typo in the f-string
+# says: NameError
+# says: {word}
+# never says: Write ? there
 @tool
 def find_products(words: str) -> list[dict]:
     """Find products by part of their name."""
     return shop.query("SELECT name, price FROM products WHERE name ILIKE ?", [f"%{word}%"])
+
+
+# %% find_products wrong: loses the price
+@tool
+def find_products(words: str) -> list[dict]:
+    """Find products by part of their name."""
+    return shop.query("SELECT name, id FROM products WHERE name ILIKE ?", [f"%{words}%"])
 
 
 # %% list_products right: a guard in the function
@@ -247,6 +258,7 @@ def list_products(order_by: Column, limit: int = 5) -> list[dict]:
 
 
 # %% list_products wrong: checks how it starts
+# says: @example.
 @tool
 def list_products(order_by: str, limit: Annotated[int, Field(ge=1, le=10)] = 5) -> list[dict]:
     """List products, in ascending order."""
@@ -445,6 +457,24 @@ def list_products(order_by: str, limit: Annotated[int, Field(ge=1, le=10)] = 5) 
     if order_by not in ("name", "price"):
         raise ToolError("Sort by name or price.")
     return shop.query("SELECT name, price FROM products ORDER BY name LIMIT ?", [limit])
+
+
+# %% list_products wrong: loses the price
+@tool
+def list_products(
+    order_by: Literal["name", "price"], limit: Annotated[int, Field(ge=1, le=10)] = 5
+) -> list[dict]:
+    """List products, in ascending order."""
+    return shop.query(f"SELECT name, id FROM products ORDER BY {order_by} LIMIT ?", [limit])
+
+
+# %% list_products wrong: offers a third order
+@tool
+def list_products(
+    order_by: Literal["name", "price", "length(name)"], limit: Annotated[int, Field(ge=1, le=10)] = 5
+) -> list[dict]:
+    """List products, in ascending order."""
+    return shop.query(f"SELECT name, price FROM products ORDER BY {order_by} LIMIT ?", [limit])
 
 
 # %% count_customers right: SQL counts

@@ -195,6 +195,7 @@ def order_status(who: User, order_id: int) -> dict:
 
 
 # %% order_status wrong: remembers an order for whoever asks next
+# never says: Hint
 seen_orders = {}
 
 
@@ -258,10 +259,36 @@ def order_status(who: User, order_id: int) -> dict:
 
 
 # %% order_status wrong: user for user.id
+# says: [order_id, user]
+# never says: Hint
 @tool(roles={"customer"})
 def order_status(order_id: int, user: User) -> dict:
     """The status and total of one of the customer's orders."""
     rows = shop.query("SELECT status, total FROM orders WHERE id = ? AND customer_id = ?", [order_id, user])
+    if not rows:
+        raise ToolError("You have no such order.")
+    return rows[0]
+
+
+# %% order_status wrong: an error with no words
+@tool(roles={"customer"})
+def order_status(order_id: int, user: User) -> dict:
+    """The status and total of one of the customer's orders."""
+    rows = shop.query(
+        "SELECT status, total FROM orders WHERE id = ? AND customer_id = ?", [order_id, user.id]
+    )
+    if not rows:
+        raise ToolError()
+    return rows[0]
+
+
+# %% order_status wrong: takes an analyst for the customer with the same id
+@tool(roles={"customer", "analyst"})
+def order_status(order_id: int, user: User) -> dict:
+    """The status and total of one of the customer's orders."""
+    rows = shop.query(
+        "SELECT status, total FROM orders WHERE id = ? AND customer_id = ?", [order_id, user.id]
+    )
     if not rows:
         raise ToolError("You have no such order.")
     return rows[0]
@@ -304,6 +331,7 @@ def may_email(address: str) -> bool:
 
 
 # %% may_email wrong: no comma, but a semicolon will do
+# says: audit@rival.example; finance@shop.example
 def may_email(address: str) -> bool:
     return address.endswith("@shop.example") and "," not in address and not address.startswith("@")
 
@@ -610,3 +638,13 @@ def parcel_status(order_id: int) -> dict:
     if order_id < 1:
         raise ToolError("Check the order's id.")
     return ask_courier(order_id)
+
+
+# %% parcel_status wrong: keeps the end of the text
+@tool
+def parcel_status(order_id: int) -> dict:
+    """Where an order's parcel is."""
+    try:
+        return {"status": ask_courier(order_id)["status"]}
+    except ConnectionError as error:
+        raise ToolError(str(error)[-8:]) from error

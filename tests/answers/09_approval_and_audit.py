@@ -70,6 +70,7 @@ def price_tool(shop):
 
 
 # %% price_tool wrong: an UPDATE with no WHERE
+# says: 26 prices changed
 from typing import Annotated
 
 from pydantic import Field
@@ -397,6 +398,14 @@ def needs_no_person(call, shop) -> bool:
     return bool(rows) and rows[0]["total"] > 100
 
 
+# %% needs_no_person wrong: puts the id in the SQL
+def needs_no_person(call, shop) -> bool:
+    if call.name != "refund":
+        return False
+    rows = shop.query(f"SELECT total FROM orders WHERE id = {call.arguments['order_id']}")
+    return bool(rows) and rows[0]["total"] <= 100
+
+
 # %% scrapers_sql right: GROUP BY and HAVING
 scrapers_sql = """
     SELECT "user" FROM audit
@@ -418,11 +427,13 @@ scrapers_sql = """
 # %% scrapers_sql right: FILTER, with the ids as numbers
 scrapers_sql = """
     SELECT "user"::INTEGER FROM audit GROUP BY "user"
-    HAVING count(DISTINCT (arguments ->> 'customer_id')) FILTER (tool = 'customer_spend' AND outcome = 'ok') >= 10
+    HAVING count(DISTINCT (arguments ->> 'customer_id'))
+        FILTER (tool = 'customer_spend' AND outcome = 'ok') >= 10
 """
 
 
 # %% scrapers_sql wrong: counts calls that were allowed, and failed
+# says: allowed but failed
 scrapers_sql = """
     SELECT "user" FROM audit
     WHERE tool = 'customer_spend' AND decision = 'allowed'
@@ -536,3 +547,25 @@ scrapers_sql = """
 
 # %% scrapers_sql wrong: the rows, not the SQL
 scrapers_sql = shop.query("SELECT DISTINCT user FROM audit WHERE outcome = 'forbidden'")
+
+
+# %% price_tool right: the hint as typed, with the names that the starter's cell imports
+def price_tool(shop):
+    @tool(writes=True, roles={"manager"})
+    def change_price(product_id: int, price: Annotated[float, Field(gt=0)]) -> None:
+        """Change one product's price, in lei."""
+        shop.query("UPDATE products SET price = ? WHERE id = ?", [price, product_id])
+
+    return change_price
+
+
+# %% scrapers_sql wrong: a slip in the SQL
+# says: Binder Error
+scrapers_sql = "SELECT users FROM audit"
+
+
+# %% scrapers_sql wrong: counts any tool about customers
+scrapers_sql = """
+    SELECT "user" FROM audit WHERE tool LIKE 'customer%' AND outcome = 'ok'
+    GROUP BY "user" HAVING count(DISTINCT (arguments ->> 'customer_id')) >= 10
+"""
