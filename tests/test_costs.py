@@ -7,7 +7,7 @@ import pytest
 
 from fivesteps import Usage
 from fivesteps.costs import UnknownPrice, cost
-from fivesteps.providers.models import DEFAULT_MODELS
+from fivesteps.providers.vendors import DEFAULT_MODELS
 
 AT = datetime(2027, 1, 2, tzinfo=UTC)
 

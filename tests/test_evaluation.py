@@ -147,7 +147,7 @@ def test_the_cap_is_on_by_default():
 
 def test_a_server_that_reports_no_usage_still_meets_the_cap(monkeypatch):
     agent = agent_on(script("Hello."), model="gpt-6-luna")
-    monkeypatch.setattr(agent.model, "send", lambda *_: Turn("Hello.", [], "answered"))
+    monkeypatch.setattr(agent.model, "read", lambda *_: Turn("Hello.", [], "answered"))
     with pytest.raises(CapReached):
         evaluate(agent, [CASE] * 10, max_usd=0.01)
 

@@ -138,7 +138,7 @@ def test_yes_after_the_client_gave_up_runs_nothing():
 def test_calls_overlap_on_both_sides():
     meeting = threading.Barrier(3)
 
-    @tool
+    @tool(parallel=True)
     def meet() -> dict:
         return {"place": meeting.wait(5)}
 

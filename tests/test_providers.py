@@ -12,7 +12,7 @@ import pytest
 
 from fivesteps.conversation import Result, Usage
 from fivesteps.providers import FORMATS, VENDOR, ModelError, connect, default_model
-from fivesteps.providers.reading import parse_arguments
+from fivesteps.providers.codecs.reading import parse_arguments
 from test_providers_wire import Server, server  # noqa: F401
 
 # ruff: noqa: F811
@@ -278,7 +278,7 @@ def test_every_call_gets_an_id_of_its_own(format, ids):
         ("openai-chat", "content_filter", "blocked"),
         ("openai-responses", "incomplete", "truncated"),
         ("anthropic", "max_tokens", "truncated"),
-        ("anthropic", "model_context_window_exceeded", "truncated"),
+        ("anthropic", "model_context_window_exceeded", "context_overflow"),
         ("anthropic", "pause_turn", "paused"),
         ("anthropic", "refusal", "refused"),
         ("anthropic", "schema_enforcement_failed", "malformed"),

@@ -75,6 +75,12 @@ def play(server, exchange):
         server.play(response["body"], response["status"], response["content_type"])
 
 
+def has_whole_calls(exchange):
+    """Broken arguments don't go back as they came: test_servers.py covers them."""
+    calls = exchange.get("expect", {}).get("calls")
+    return calls and not any("raw_arguments" in call for call in calls)
+
+
 def uncounted(turn):
     """Input and output tokens that the vendor reports apart, and Usage includes."""
     usage = turn.reply.get("usage") or turn.reply.get("usageMetadata") or {}
@@ -111,7 +117,7 @@ def test_a_reply_is_read_as_expected(server, exchange):
 
 
 @needs_wire
-@pytest.mark.parametrize("exchange", exchanges(lambda e: "expect" in e and e["expect"]["calls"]))
+@pytest.mark.parametrize("exchange", exchanges(has_whole_calls))
 def test_a_turn_with_calls_goes_back_untouched(server, exchange):
     play(server, exchange)
     on_text = (lambda text: None) if is_stream(exchange) else None

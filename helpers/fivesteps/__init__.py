@@ -1,10 +1,9 @@
-"""The five-step tool loop, on OpenAI, Anthropic and Gemini. Start reading at agent.py."""
+"""The five-step tool loop, on OpenAI, Anthropic and Gemini. Start reading at loop.py."""
 
-from fivesteps.agent import Agent
+from fivesteps.agent import Agent, Run
 from fivesteps.cache import CallCache
-from fivesteps.conversation import Call, Result, Turn, Usage
+from fivesteps.conversation import Call, Event, Result, Turn, Usage
 from fivesteps.providers import FORMATS, Model, ModelError, connect
-from fivesteps.run import Run
 from fivesteps.tools import AuditLog, RateLimit, Tool, Toolbox, ToolError, User, Waiting, stop_with, tool
 
 __all__ = [
@@ -13,6 +12,7 @@ __all__ = [
     "AuditLog",
     "Call",
     "CallCache",
+    "Event",
     "Model",
     "ModelError",
     "RateLimit",

@@ -1,21 +1,32 @@
-"""The five steps, written once for every vendor."""
+"""What an application holds: an Agent to ask, and the Runs that it gives back. The steps are in loop.py."""
 
-from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, field, replace
+import inspect
+import time
+from collections.abc import AsyncGenerator, Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from functools import partial
+from typing import Any, cast
 
+from fivesteps import history, loop, tracing
 from fivesteps.cache import CallCache
-from fivesteps.conversation import Json, Result, Turn
-from fivesteps.providers import Model, ModelError
-from fivesteps.run import Run
-from fivesteps.tools import Toolbox, User
-from fivesteps.tools.access import as_user
+from fivesteps.conversation import Decision, Event, Result, RunState, User, new_id
+from fivesteps.drivers import Actions, callback, drive, drive_async, in_thread, pause
+from fivesteps.errands import Errands, Listener
+from fivesteps.keeping import Claim, InMemory, MemoryClaim, Store
+from fivesteps.providers import Model
+from fivesteps.tools import Toolbox
+from fivesteps.tools.access import Who, as_user, same_user
+from fivesteps.tools.approval import as_decision
 
-MALFORMED_RETRIES = 2
+ROLE_LASTS = 15 * 60  # seconds for which a follow-up may rely on the role that was last passed in
+_RESUMABLE = ("running", "unavailable", "cancelled", "interrupted", "context_overflow")
+
+Decisions = Mapping[str, bool] | None
 
 
 @dataclass(frozen=True)
 class Agent:
-    """A model and its tools. It keeps no conversation, so one agent serves many users and threads."""
+    """A model and its tools. It keeps no conversation, so one agent serves many users, threads and tasks."""
 
     model: Model
     toolbox: Toolbox = field(default_factory=Toolbox)
@@ -23,77 +34,260 @@ class Agent:
     instructions: str | None = None
     max_steps: int = 8  # turns of the model, for one question
     token_budget: int | None = None  # once a run has used this many, it sends no more requests
+    keep_exchanges: int | None = None  # how many earlier questions a follow-up sends; None for all
     stream: bool = False
     on_text: Callable[[str], object] | None = None  # gets text as it arrives, and turns streaming on
+    on_event: Listener | None = None  # gets every event, once
     answer_with: Callable[[list[Result]], str | None] | None = None  # words the answer, saving a request
     cache: CallCache | None = None
+    store: Store | None = None  # saves each run, so that any process can go on with it
 
     def __post_init__(self) -> None:
         if not isinstance(self.toolbox, Toolbox):
             raise TypeError("Agent takes a Toolbox: Agent(model, Toolbox([your_tool])).")
+        if isinstance(self.store, str):
+            raise TypeError("store takes a RunStore: Agent(..., store=RunStore(url)).")
+        if inspect.iscoroutinefunction(self.answer_with):
+            raise TypeError("answer_with only words the results, so make it a plain function, not async.")
+        _check_keep(self.keep_exchanges)
 
-    def ask(self, question: str, *, user: User | int | str | None = None, tool_choice: str = "auto") -> Run:
+    def ask(self, question: str, *, user: Who = None, tool_choice: str = "auto") -> "Run":
         """`tool_choice` is "auto", "required", "none" or a tool's name, and forces the first turn only."""
-        return self.advance(Run.begin(self, question, as_user(user), tool_choice))
+        return self._blank_run(user).ask(question, tool_choice=tool_choice)
 
-    def advance(self, run: Run) -> Run:
-        """Take turns until there is an answer, or a reason to stop."""
-        while run.status == "running":
-            if len(run.turns) >= self.max_steps:
-                return replace(run, status="step_limit")
-            if self.token_budget is not None and run.usage.total_tokens >= self.token_budget:
-                return replace(run, status="token_limit")
-            try:
-                run = self._take_turn(run)
-            except ModelError as error:
-                error.run = run = replace(run, status="unavailable", error=error)
-                if not error.transient:  # a wrong key or request: waiting won't mend it
-                    raise
+    async def ask_async(self, question: str, *, user: Who = None, tool_choice: str = "auto") -> "Run":
+        return await self._blank_run(user).ask_async(question, tool_choice=tool_choice)
+
+    def events(
+        self, question: str, *, user: Who = None, tool_choice: str = "auto"
+    ) -> AsyncGenerator[Event, None]:
+        """Ask, and stream what happens. The last event is "end", and its `run` is the finished run."""
+        return self._blank_run(user).events(question, tool_choice=tool_choice)
+
+    def load(self, run_id: str, *, user: Who = None) -> "Run":
+        """A saved run, for the user who asked it. From here on they have the role that is passed now."""
+        if self.store is None:
+            raise ValueError("This agent saves no runs. Give it a store: Agent(..., store=RunStore(url)).")
+        saved = self.store.load(run_id, as_user(user))
+        return Run(agent=self, **_state_of(saved, as_user(user)))
+
+    async def load_async(self, run_id: str, *, user: Who = None) -> "Run":
+        run: Run = await in_thread(partial(self.load, run_id, user=user)).awaitable()
         return run
 
-    def _take_turn(self, run: Run) -> Run:
-        # 1. Describe the tools that this user may call.
-        tools = self.toolbox.offered_to(run.user)
-        request = self.model.request(run.history, tools, self.instructions, run.tool_choice)
-        request |= self.model.carried_over(run.turns)
+    def _blank_run(self, user: Who) -> "Run":
+        """A first question is a follow-up to a conversation in which nothing has been said."""
+        return Run(
+            agent=self,
+            user=as_user(user),
+            id="",
+            conversation_id=new_id(),
+            format=self.model.format,
+            question="",
+            history=(),
+            exchanges=(),
+        )
 
-        # 2. Send the conversation with them.  3. The model picks calls and arguments.
-        cache = None if run.turns else self.cache
-        turn = (cache and cache.find(run, request)) or self._send(request)
-        if turn.stop == "answered":
-            return replace(run.after(turn), status="answered", answer=turn.text)
-        if turn.stop == "paused":  # the vendor's own tools need another request
-            return run.after(turn)
-        if turn.stop != "calls":
-            return self._discard(run, turn)
 
-        # 4. Our code runs them. A write does not run yet: it waits for a person.
-        turn = replace(turn, results=self._run_calls(run, turn))
-        if cache:
-            cache.keep(run, request, turn)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Run(RunState):
+    """A run's plain state, and the ways to go on from it with the agent that made or loaded it."""
 
-        # 5. The results join the history, which the next request sends back.
-        run = run.after(turn).with_results(turn.results)
-        if self.answer_with and all(result.ok for result in turn.results):
-            answer = self.answer_with(turn.results)
-            if answer is not None:
-                return replace(run, status="answered", answer=answer)
-        return run
+    agent: Agent = field(repr=False)
+    previous: "Run | None" = field(default=None, repr=False)  # the run that this follows up, unless loaded
+    _role_given_at: float = field(default_factory=time.time, repr=False)
+    _memory: InMemory = field(default_factory=InMemory, repr=False)  # stands in for a store
 
-    def _send(self, request: Json) -> Turn:
-        if self.stream or self.on_text:
-            return self.model.send(request, on_text=self.on_text or (lambda text: None))
-        return self.model.send(request)
+    def ask(
+        self, question: str, *, user: Who = None, tool_choice: str = "auto", keep_exchanges: int | None = None
+    ) -> "Run":
+        """Ask a follow-up. `user` is the same person, with the role that they have now."""
+        return drive(self._asking(question, user, tool_choice, keep_exchanges))
 
-    def _run_calls(self, run: Run, turn: Turn) -> list[Result]:
-        if run.tool_choice == "none":  # which some servers ignore
-            return self.toolbox.refuse(turn.calls, "no tool may be used for this question", user=run.user)
-        return self.toolbox.call_all(turn.calls, user=run.user)
+    async def ask_async(
+        self, question: str, *, user: Who = None, tool_choice: str = "auto", keep_exchanges: int | None = None
+    ) -> "Run":
+        return await drive_async(self._asking(question, user, tool_choice, keep_exchanges))
 
-    def _discard(self, run: Run, turn: Turn) -> Run:
-        """An unfinished turn's calls can look valid. None runs, and the turn stays out of the history."""
-        results = self.toolbox.refuse(turn.calls, f"the turn was {turn.stop}", user=run.user)
-        turns = (*run.turns, replace(turn, results=results))
-        malformed = sum(each.stop == "malformed" for each in turns)
-        retry = turn.stop == "malformed" and malformed <= MALFORMED_RETRIES
-        return replace(run, turns=turns, status="running" if retry else turn.stop)
+    def events(
+        self, question: str, *, user: Who = None, tool_choice: str = "auto", keep_exchanges: int | None = None
+    ) -> AsyncGenerator[Event, None]:
+        from fivesteps.events import events_of  # which imports asyncio
+
+        return events_of(partial(self._asking, question, user, tool_choice, keep_exchanges))
+
+    def resume(
+        self,
+        decisions: Decisions = None,
+        *,
+        by: Who = None,
+        user: Who = None,
+        keep_exchanges: int | None = None,
+    ) -> "Run":
+        """Approve (True) or deny (False) waiting calls by id, or go on after a failure or a cancellation.
+
+        The first decision on a call is final. Writes run in order, so each waits for those before it.
+        """
+        return drive(self._resuming(decisions, by, user, keep_exchanges))
+
+    async def resume_async(
+        self,
+        decisions: Decisions = None,
+        *,
+        by: Who = None,
+        user: Who = None,
+        keep_exchanges: int | None = None,
+    ) -> "Run":
+        return await drive_async(self._resuming(decisions, by, user, keep_exchanges))
+
+    def resume_events(
+        self,
+        decisions: Decisions = None,
+        *,
+        by: Who = None,
+        user: Who = None,
+        keep_exchanges: int | None = None,
+    ) -> AsyncGenerator[Event, None]:
+        from fivesteps.events import events_of
+
+        return events_of(partial(self._resuming, decisions, by, user, keep_exchanges))
+
+    def _asking(
+        self, question: str, user: Who, choice: str, keep: int | None, reader: Listener | None = None
+    ) -> Actions["Run"]:
+        if not isinstance(question, str) or not question.strip():
+            raise ValueError("The question is empty or is not text. Pass it as a string.")
+        if self.status == "needs_approval":
+            raise ValueError("This run waits for approval. Approve or deny its calls with resume() first.")
+        run = self._for(user)
+        if run.user and run.user.role is not None and time.time() - run._role_given_at > ROLE_LASTS:
+            raise ValueError(
+                f"The role {run.user.role!r} was given over {ROLE_LASTS // 60} minutes ago, and may have "
+                "been withdrawn since. Pass the user as they are now: run.ask(question, user=user)."
+            )
+        run = history.with_question(run, question, self.agent.model.codec)
+        run = replace(run, tool_choice=choice, previous=self if self.id else None, _memory=InMemory())
+        run, toolbox, setup = _prepare(run, keep)
+        choices = ["auto", "required", "none", *(tool.name for tool in setup.tools)]
+        if choice not in choices:
+            raise ValueError(f"tool_choice is {choice!r}, but for this user it must be one of {choices}.")
+
+        claim = run._claim()
+        try:
+            yield claim.create(run)
+            return (yield from _advancing(run, toolbox, setup, claim, reader))
+        finally:
+            yield claim.release()
+
+    def _resuming(
+        self, decisions: Decisions, by: Who, user: Who, keep: int | None, reader: Listener | None = None
+    ) -> Actions["Run"]:
+        decided = self._read_decisions(decisions or {}, as_user(by))
+        current = self._for(user)
+        claim = self._claim()
+        try:
+            latest = yield claim.take()
+            while latest is None:  # another click got here first, so wait for what comes of it
+                yield pause(0.05)
+                latest = yield claim.take()
+            run = current._caught_up_with(latest)
+            if run.status in _RESUMABLE:
+                run = replace(run, status="running", error=None)
+            elif run.status == "needs_approval":
+                run = replace(run, decisions=decided | run.decisions)
+            if run.status in ("running", "needs_approval"):
+                return (yield from _advancing(*_prepare(run, keep), claim, reader))
+            if reader:
+                yield callback(reader, Event("end", run, text=run.answer or ""))
+            return run
+        finally:
+            yield claim.release()
+
+    def _read_decisions(self, decisions: Mapping[str, bool], by: User | None) -> dict[str, Decision]:
+        known = {call.id for turn in self.turns for call in turn.calls}
+        waiting = [call.id for call in self.waiting]
+        decided = {}
+        for id, approve in decisions.items():
+            approved = as_decision(approve)
+            if id not in known:
+                raise ValueError(f"This run has no call {id!r}. The ids that wait are {waiting}.")
+            if id in waiting:  # a repeated click on any other call changes nothing
+                decided[id] = Decision(approved, by)
+        return decided
+
+    def _for(self, user: Who) -> "Run":
+        """This run, about to go on for `user`. With none, it goes on for the user that it has."""
+        if self.format != self.agent.model.format:
+            raise ValueError(
+                f"This conversation is in the {self.format} format, and can't go on in "
+                f"{self.agent.model.format}. Use connect({self.format!r}), or start anew with agent.ask()."
+            )
+        if user is None:
+            return self
+        if not same_user(as_user(user), self.user):
+            raise PermissionError("This conversation is another user's. Start a new one with agent.ask().")
+        return replace(self, user=as_user(user), _role_given_at=time.time())
+
+    def _caught_up_with(self, latest: RunState) -> "Run":
+        if isinstance(latest, Run) and latest.agent is self.agent and latest.user == self.user:
+            return latest
+        return replace(self, **_state_of(latest, self.user))
+
+    def _claim(self) -> Claim:
+        if self.agent.store is None:
+            return MemoryClaim(self._memory)
+        return self.agent.store.claim(self.id)
+
+
+def _prepare(run: Run, keep: int | None) -> tuple[Run, Toolbox, loop.Setup]:
+    """Settle what the model will be sent, for this user and this question."""
+    agent, codec = run.agent, run.agent.model.codec
+    _check_keep(keep)
+    run = history.with_latest_exchanges(run, agent.keep_exchanges if keep is None else keep, codec)
+    toolbox = agent.toolbox.for_questions([each.question for each in run.exchanges])
+    tools = toolbox.offered_to(run.user)
+    run = history.with_offer(run, tools, agent.instructions, codec)
+    setup = loop.Setup(
+        codec, tools, agent.instructions, agent.max_steps, agent.token_budget, agent.answer_with
+    )
+    return run, toolbox, setup
+
+
+def _advancing(
+    run: Run, toolbox: Toolbox, setup: loop.Setup, claim: Claim, reader: Listener | None
+) -> Actions[Run]:
+    """Drive the loop until it stops. Whatever is raised carries the run so far, as `.run`."""
+    agent = run.agent
+    listeners = [each for each in (agent.on_event, _text_listener(agent.on_text), reader) if each]
+    stream = bool(agent.stream or agent.on_text or reader)
+    errands = Errands(run, agent.model, toolbox, claim, agent.cache, stream, listeners)
+    with tracing.run_span(run, agent.model) as span:
+        yield from errands.serve(loop.advance(run, setup))
+        run = cast(Run, errands.run)
+        tracing.note_run(span, run)
+        yield claim.release()  # before the last event, whose listener may go on with the run
+        yield from errands.tell(Event("end", run, text=run.answer or ""))
+        if run.error:
+            run.error.run = run
+        if errands.stopped_by:
+            vars(errands.stopped_by)["run"] = run
+            raise errands.stopped_by
+        if run.error and not run.error.transient:  # a wrong key or request: waiting won't mend it
+            raise run.error
+    return run
+
+
+def _text_listener(on_text: Callable[[str], object] | None) -> Listener | None:
+    if on_text is None:
+        return None
+    return lambda event: on_text(event.text) if event.kind == "text" else None
+
+
+def _state_of(run: RunState, user: User | None) -> dict[str, Any]:
+    """The fields of a saved run, for the user as they are now."""
+    return {each.name: getattr(run, each.name) for each in fields(RunState)} | {"user": user}
+
+
+def _check_keep(keep: int | None) -> None:
+    if keep is not None and (not isinstance(keep, int) or keep < 0):
+        raise ValueError(f"keep_exchanges is {keep!r}. Pass 0 or more, or None to keep them all.")

@@ -9,8 +9,8 @@ from dataclasses import replace
 from datetime import date
 from typing import Protocol
 
-from fivesteps.conversation import Json, Turn, Usage
-from fivesteps.run import Run
+from fivesteps.conversation import Json, Turn, Usage, User
+from fivesteps.providers import Model
 
 MOST_IN_MEMORY = 1000
 
@@ -35,24 +35,25 @@ class CallCache:
         self.store: Store = _Latest() if store is None else store
         self.seconds, self.today = seconds, today
 
-    def find(self, run: Run, request: Json) -> Turn | None:
-        text = self.store.get(self._key(run, request))
-        if text is None or (entry := json.loads(text))["expires"] <= time.time():
+    def find(self, model: Model, user: User | None, request: Json) -> Turn | None:
+        text = self.store.get(self._key(model, user, request))
+        if text is None:
             return None
-        turn = run.agent.model.read(entry["reply"])
+        entry = json.loads(text)
+        if entry["expires"] <= time.time():
+            return None
+        turn = model.read(entry["reply"])
         return replace(turn, cached=True, usage=Usage(), request=request, started=time.perf_counter())
 
-    def keep(self, run: Run, request: Json, turn: Turn) -> None:
-        """Only turns whose calls all worked. A write has not run at this point, so it is never kept."""
-        if run.agent.model.carried_over([turn]):  # the vendor's side of this turn can't be used twice
+    def keep(self, model: Model, user: User | None, turn: Turn) -> None:
+        """For a first turn whose calls all worked. A write has not run by then, so it is never kept."""
+        if turn.cached or model.codec.carried_over([turn]):  # the vendor's side of it can't be used twice
             return
-        if not turn.cached and all(result.ok for result in turn.results):
-            entry = {"expires": time.time() + self.seconds, "reply": turn.reply}
-            self.store[self._key(run, request)] = json.dumps(entry)
+        entry = {"expires": time.time() + self.seconds, "reply": turn.reply}
+        self.store[self._key(model, user, turn.request)] = json.dumps(entry)
 
-    def _key(self, run: Run, request: Json) -> str:
+    def _key(self, model: Model, user: User | None, request: Json) -> str:
         """The request holds the tools and the conversation. The date gives "last month" its meaning."""
-        model, user = run.agent.model, run.user
         parts = [user and [user.id, user.role], self.today().isoformat(), model.format, model.name, request]
         return "fivesteps:calls:1:" + hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 

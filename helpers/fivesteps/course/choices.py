@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 
 from fivesteps.course.modes import Source
 from fivesteps.providers import VENDOR
-from fivesteps.providers.models import DEFAULT_MODELS
-from fivesteps.providers.reasoning import takes_effort_none, takes_tools_on_chat
+from fivesteps.providers.vendors import DEFAULT_MODELS, takes_effort_none, takes_tools_on_chat
 
 # The format that stands in for a vendor with no key. Gemini comes last, for the terms of its unpaid tier.
 MAIN_FORMATS = {"openai": "openai-responses", "anthropic": "anthropic", "gemini": "gemini"}

@@ -1,7 +1,7 @@
 """Reasons to doubt an answer that can be seen without knowing the truth."""
 
+from fivesteps.agent import Run
 from fivesteps.evaluation.figures import unsupported_figures
-from fivesteps.run import Run
 
 
 def cautions(run: Run) -> list[str]:

@@ -72,7 +72,7 @@ def evaluate(
     priced_as: str | None = None,
     progress: bool = True,
 ) -> Report:
-    """Ask each case in turn. No write runs, as nobody approves it, and the agent's cache is not used.
+    """Ask each case in turn. No write runs, as nobody approves it. The cache, store and rate limit are off.
 
     An error that ends the evaluation early (CapReached, ModelError) has the scores so far as `.report`.
 
@@ -86,7 +86,10 @@ def evaluate(
     if not (cases := list(cases)):
         raise ValueError("There are no cases to evaluate.")
     capped = _capped(agent.model, max_usd, priced_as)
-    asked = replace(agent, model=cast(Model, capped or agent.model), cache=None)
+    toolbox = agent.toolbox.with_tools(agent.toolbox)
+    toolbox.rate_limit = False  # an exam is one user asking fast, and a refused call would score as a mistake
+    model = cast(Model, capped or agent.model)
+    asked = replace(agent, model=model, toolbox=toolbox, cache=None, store=None)
     scores: list[Score] = []
 
     def report() -> Report:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from fivesteps.agent import Run
 from fivesteps.conversation import Call, Json
 from fivesteps.evaluation.cases import Case
 from fivesteps.evaluation.figures import states, unsupported_figures
-from fivesteps.run import Run
 
 MEASURES = ("tool", "arguments", "answer", "supported")
 

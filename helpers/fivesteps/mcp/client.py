@@ -17,7 +17,7 @@ from fivesteps.conversation import Json
 from fivesteps.mcp.foreign import local_names, value_of
 from fivesteps.tools import Tool, ToolError, stop_with
 from fivesteps.tools.arguments import clip
-from fivesteps.tools.execution import OUTCOME_UNKNOWN
+from fivesteps.tools.results import OUTCOME_UNKNOWN
 
 MAX_PAGES = 100
 MAX_DESCRIPTION = 2000
@@ -118,7 +118,9 @@ def _as_tools(
             continue
         description = clip(listed[name].description or "", MAX_DESCRIPTION)
         function = partial(_call, send, name, writes)
-        tools.append(Tool(function, local_name, description, schema, validate, timeout, writes))
+        tools.append(
+            Tool(function, local_name, description, schema, validate, timeout, writes, parallel=not writes)
+        )
     return tools
 
 

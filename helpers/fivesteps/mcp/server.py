@@ -1,7 +1,6 @@
 """Serve a toolbox. The protocol only carries calls: the toolbox still checks, runs and records each one."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import anyio
@@ -41,11 +40,11 @@ def mcp_server(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         call = Call(f"mcp_{context.request_id}", params.name, params.arguments)
-        [result] = await to_thread.run_sync(partial(toolbox.call_all, [call], user=user))
+        [result] = await toolbox.call_all_async([call], user=user)
         if approve and isinstance(result, Waiting):
             # If the client cancels while the person thinks, a late yes runs nothing.
             decision = await to_thread.run_sync(approve, result.call, abandon_on_cancel=True)
-            result = await to_thread.run_sync(result.decide, decision, approver)
+            result = await result.decide_async(decision, approver)
         return types.CallToolResult(content=[types.TextContent(text=result.content)], is_error=not result.ok)
 
     return Server(name, on_list_tools=list_tools, on_call_tool=call_tool)

@@ -15,7 +15,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from fivesteps.conversation import Json
-from fivesteps.tools.arguments import BadArguments, clip
+from fivesteps.tools.arguments import BadArguments, clip, is_named_field
 
 
 class UnusableSchema(Exception):
@@ -34,6 +34,7 @@ def validator(schema: Json) -> Callable[[Json], Json]:
 
     def validate(arguments: Json) -> Json:
         try:
+            _drop_unwanted_nulls(arguments, checker.iter_errors(arguments), schema)
             problems = [_describe(error) for error in islice(checker.iter_errors(arguments), 5)]
         except Unresolvable:
             raise BadArguments("They can't be checked: the schema refers to a part that it lacks.") from None
@@ -42,6 +43,17 @@ def validator(schema: Json) -> Callable[[Json], Json]:
         return arguments
 
     return validate
+
+
+def _drop_unwanted_nulls(arguments: Json, errors: Iterator[ValidationError], schema: Json) -> None:
+    """In strict mode a model leaves an optional argument out by sending null."""
+    for error in list(islice(errors, 100)):
+        path = list(error.absolute_path)
+        if error.instance is None and path and is_named_field(schema, path):
+            parent: Any = arguments
+            for step in path[:-1]:
+                parent = parent[step]
+            parent.pop(path[-1], None)
 
 
 def _pattern(checker: Any, pattern: str, value: Any, schema: Json) -> Iterator[ValidationError]:

@@ -41,10 +41,7 @@ class Player:
         self.check_echoes(request)
         self.check_thoughts(request)
         position = len(request.turns)
-        place = Place(position)
-        if position:
-            place = self.places.get(key(request.format, position - 1, request.turns[-1]), place)
-        turn, following = self.choose(request, place)
+        turn, following = self.choose(request, self.place_of(request))
         reply = as_reply(turn, request)
         wire = FORMATS[request.format]
         said = wire.said(wire.write(reply, request))
@@ -55,6 +52,15 @@ class Player:
         for thought in said.thoughts:
             self.contexts.setdefault(thought, set()).add(request.context())
         return reply
+
+    def place_of(self, request: Request) -> Place:
+        for position, turn in reversed(list(enumerate(request.turns))):
+            played = key(request.format, position, turn)
+            if played in self.places:
+                return self.places[played]
+            if turn.calls:  # only text is passed over, such as an answer that `answer_with` worded
+                break
+        return Place(len(request.turns))
 
     def check_thoughts(self, request: Request) -> None:
         rules = FORMATS[request.format].RULES

@@ -1,62 +1,53 @@
-"""What the five formats have in common. A format fills in the abstract methods."""
+"""A model: a codec, and the client that carries its requests."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from time import perf_counter
-from typing import ClassVar, Protocol
+from typing import Any
 
-from fivesteps.conversation import Json, Result, Turn
-from fivesteps.providers.clients import Connection
-from fivesteps.providers.errors import explain
+from pydantic_core import from_json
 
-CHOICES = ("auto", "required", "none")  # any other choice is a tool's name
+from fivesteps.conversation import Json, ModelError, Result, Turn
+from fivesteps.drivers import Actions, callback, drive, drive_async
+from fivesteps.providers.clients import Client
+from fivesteps.providers.codecs import Codec, ToolSpec
+from fivesteps.providers.codecs.base import Unfinished
+from fivesteps.providers.errors import Fault, explain, without_keys
 
+TextHandler = Callable[[str], Actions[None]]
 
-class ToolSpec(Protocol):
-    """All that a model is told of a tool."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def description(self) -> str: ...
-    @property
-    def schema(self) -> Json: ...
+log = logging.getLogger("fivesteps")
 
 
-@dataclass(frozen=True)
-class Options:
-    """The arguments of `connect` that shape each request."""
-
-    strict: bool
-    parallel_calls: bool
-    max_output_tokens: int
-    server_tools: tuple[Json, ...]
-    extra: Json
+class _Failed(Exception):
+    """Marks an exception as the request's, to tell it from one that the caller's `on_text` raised."""
 
 
-class Model(ABC):
-    """One model, in one wire format. It keeps no history, so runs and threads can share it."""
+class Model:
+    """One model, in one wire format. It keeps no history, so runs, threads and tasks can share it."""
 
-    format: ClassVar[str]
-    vendor: ClassVar[str]
-
-    def __init__(self, name: str, options: Options, connection: Connection) -> None:
-        self.name = name
-        self.options = options
-        self._key = self._connect(connection)
+    def __init__(self, codec: Codec, client: Client) -> None:
+        self.codec, self._client = codec, client
+        self.name, self.format, self.vendor, self.options = (
+            codec.model,
+            codec.format,
+            codec.vendor,
+            codec.options,
+        )
+        self._refused_fields: set[str] = set()
 
     def __repr__(self) -> str:
         return f"Model({self.format!r}, {self.name!r})"
 
-    @abstractmethod
     def user_items(self, text: str) -> list[Json]:
         """What a question adds to the history."""
+        return self.codec.user_items(text)
 
-    @abstractmethod
     def result_items(self, results: Sequence[Result]) -> list[Json]:
         """What all the results of one turn add to the history."""
+        return self.codec.result_items(results)
 
     def request(
         self,
@@ -66,81 +57,98 @@ class Model(ABC):
         choice: str = "auto",
     ) -> Json:
         """The wire body. `choice` is "auto", "required", "none" or a tool's name."""
-        if tools and choice not in CHOICES and choice not in (names := [tool.name for tool in tools]):
-            raise ValueError(f"The choice {choice!r} is not one of: {', '.join([*CHOICES, *names])}.")
-        body = self._body(list(history), instructions)
-        if tools or self.options.server_tools:
-            body = merged(body, self._tool_fields(tools, choice))
-        return merged(body, self.options.extra)
-
-    def carried_over(self, turns: Sequence[Turn]) -> Json:
-        """What a run's turns so far add to its next request, outside the history."""
-        return {}
+        return self.codec.request(history, tools, instructions, choice)
 
     def send(self, request: Json, on_text: Callable[[str], object] | None = None) -> Turn:
         """Make the request, or raise ModelError. With `on_text`, stream, and hand it each piece of text."""
-        started = perf_counter()
-        reply: Json = {}
-        if on_text is None:
-            with self._explained():
-                reply = self._post(request)
-        else:
-            with closing(self._pieces(request, reply)) as pieces:
-                for piece in pieces:
-                    on_text(piece)  # outside _explained: what this raises is the caller's own
-        turn = self.read(reply)
-        # With no tool on offer, text that looks like a call is only text.
-        stop = "answered" if turn.stop == "call_as_text" and "tools" not in request else turn.stop
-        return replace(turn, stop=stop, request=request, started=started, seconds=perf_counter() - started)
+        return drive(self.sending(request, on_text and partial(_calling, on_text)))
+
+    async def send_async(self, request: Json, on_text: Callable[[str], object] | None = None) -> Turn:
+        return await drive_async(self.sending(request, on_text and partial(_calling, on_text)))
 
     def read(self, reply: Json) -> Turn:
         """The turn in a whole reply."""
-        with self._explained():
-            return self._read(reply)
-
-    def _pieces(self, request: Json, reply: Json) -> Generator[str, None, None]:
-        with self._explained(streaming=True):
-            yield from filter(None, self._stream(request, reply))
-
-    @contextmanager
-    def _explained(self, streaming: bool = False) -> Iterator[None]:
         try:
-            yield
+            return self.codec.read(_checked(reply))
         except Exception as error:
-            # Not chained, because the SDK's exception may print the key.
-            raise explain(
-                error, vendor=self.vendor, model=self.name, key=self._key, streaming=streaming
-            ) from None
+            fault = Fault.of(error)
+        return self._turn_or_error(fault, streaming=False)
 
-    @abstractmethod
-    def _connect(self, connection: Connection) -> str:
-        """Make the SDK's client. Return its key, so that errors can hide it."""
+    def sending(self, request: Json, on_text: TextHandler | None) -> Actions[Turn]:
+        started = perf_counter()
+        turn = None
+        while turn is None:
+            body = self._as_this_server_takes_it(self.codec.streamed(request) if on_text else request)
+            try:
+                reply = yield from (self._stream(body, on_text) if on_text else self._post(body))
+                fault = None
+            except _Failed as failed:
+                fault = Fault.of(failed.args[0])
+            if fault is None:
+                turn = self.read(reply)
+            elif not self._can_do_without_a_field(fault, body):
+                turn = self._turn_or_error(fault, streaming=bool(on_text))
+        if turn.stop == "call_as_text" and "tools" not in request:  # with no tool on offer, it is only text
+            turn = replace(turn, stop="answered")
+        return replace(turn, request=request, started=started, seconds=perf_counter() - started)
 
-    @abstractmethod
-    def _body(self, history: list[Json], instructions: str | None) -> Json:
-        """A request without tools."""
+    def _post(self, body: Json) -> Actions[Any]:
+        try:
+            return from_json((yield self._client.post(self.codec.path(stream=False), body)))
+        except Exception as error:
+            raise _Failed(error) from None
 
-    @abstractmethod
-    def _tool_fields(self, tools: Sequence[ToolSpec], choice: str) -> Json:
-        """What tools add to a request."""
+    def _stream(self, body: Json, on_text: TextHandler) -> Actions[Any]:
+        assembler = self.codec.assembler()
+        stream = self._client.stream(self.codec.path(stream=True), body)
+        try:
+            while True:
+                try:
+                    events = yield stream.next_events()
+                    if events is None:
+                        return stream.plain_reply() or assembler.reply()
+                    pieces = [assembler.add(_checked(event)) for event in events]
+                except Exception as error:
+                    raise _Failed(error) from None
+                for piece in filter(None, pieces):
+                    yield from on_text(piece)
+        finally:
+            yield stream.close()
 
-    @abstractmethod
-    def _post(self, request: Json) -> Json:
-        """The reply, whole."""
+    def _as_this_server_takes_it(self, body: Json) -> Json:
+        for field in self._refused_fields & body.keys():
+            older_name = self.codec.dispensable[field]
+            body = dict(body)
+            value = body.pop(field)
+            if older_name:
+                body.setdefault(older_name, value)
+        return body
 
-    @abstractmethod
-    def _stream(self, request: Json, reply: Json) -> Iterator[str]:
-        """Yield text as it comes, and fill `reply` with what `_post` would return, or raise Unfinished."""
+    def _can_do_without_a_field(self, fault: Fault, body: Json) -> bool:
+        """Compatible servers refuse some fields that we send unasked. Those are left out from then on."""
+        ours = (self.codec.dispensable.keys() & body.keys()) - self.options.extra.keys()
+        refused = {field for field in ours if fault.refuses(field)}
+        if refused:
+            log.info("The server of %s refuses %s, so that is not sent again", self.name, sorted(refused))
+            self._refused_fields = self._refused_fields | refused
+        return bool(refused)
 
-    @abstractmethod
-    def _read(self, reply: Json) -> Turn:
-        """The turn in a reply. The stop reason decides whether its calls may run."""
+    def _turn_or_error(self, fault: Fault, streaming: bool) -> Turn:
+        """Called outside any `except`: the SDK's exception may print the key, so it is not chained."""
+        secrets = self._client.secrets
+        if isinstance(fault.error, ModelError):
+            raise fault.error
+        if fault.stop:
+            return Turn("", [], fault.stop, refusal=without_keys(fault.said, secrets, None), model=self.name)
+        raise explain(fault, vendor=self.vendor, model=self.name, secrets=secrets, streaming=streaming)
 
 
-def merged(base: Json, extra: Json) -> Json:
-    """`base` with `extra` laid over it, at every depth of objects."""
-    both = base | extra
-    for key, value in extra.items():
-        if isinstance(value, dict) and isinstance(base.get(key), dict):
-            both[key] = merged(base[key], value)
-    return both
+def _checked(data: Json) -> Json:
+    """A server can send an error with the status 200, as its reply or as one event of a stream."""
+    if data.get("error") or "error" in (data.get("type"), data.get("object")):
+        raise Unfinished(data)
+    return data
+
+
+def _calling(on_text: Callable[[str], object], text: str) -> Actions[None]:
+    yield callback(on_text, text)

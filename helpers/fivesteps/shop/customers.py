@@ -15,7 +15,7 @@ ORDER_COLUMNS = ["customer_id", "month", "note", "orders", "order_id", "date", "
 
 
 def customer_spend_tool(db: Database) -> Tool:
-    @tool(columns=SPEND_COLUMNS)
+    @tool(parallel=True, columns=SPEND_COLUMNS)
     def customer_spend(customer_id: int, month: str) -> Json:
         """How much one customer (user) spent in one month.
 
@@ -29,7 +29,7 @@ def customer_spend_tool(db: Database) -> Tool:
 
 
 def my_spend_tool(db: Database) -> Tool:
-    @tool(columns=SPEND_COLUMNS)
+    @tool(parallel=True, columns=SPEND_COLUMNS)
     def my_spend(month: str, user: User) -> Json:
         """How much the signed-in customer spent in one month.
 
@@ -42,7 +42,7 @@ def my_spend_tool(db: Database) -> Tool:
 
 
 def list_orders_tool(db: Database) -> Tool:
-    @tool(columns=ORDER_COLUMNS)
+    @tool(parallel=True, columns=ORDER_COLUMNS)
     def list_orders(customer_id: int, month: str) -> Json:
         """List one customer's orders in one month, newest first.
 
@@ -56,7 +56,7 @@ def list_orders_tool(db: Database) -> Tool:
 
 
 def my_orders_tool(db: Database) -> Tool:
-    @tool(columns=ORDER_COLUMNS)
+    @tool(parallel=True, columns=ORDER_COLUMNS)
     def my_orders(month: str, user: User) -> Json:
         """List the signed-in customer's orders in one month, newest first.
 
@@ -69,7 +69,7 @@ def my_orders_tool(db: Database) -> Tool:
 
 
 def find_customer_tool(db: Database) -> Tool:
-    @tool(columns=["customers", "customer_id", "name", "city", "more"])
+    @tool(parallel=True, columns=["customers", "customer_id", "name", "city", "more"])
     def find_customer(name: str) -> Json:
         """Look up a customer's id by name.
 
@@ -90,7 +90,10 @@ def find_customer_tool(db: Database) -> Tool:
 
 
 def product_reviews_tool(db: Database) -> Tool:
-    @tool(columns=["product", "average_rating", "review_count", "reviews", "rating", "text", "more"])
+    @tool(
+        parallel=True,
+        columns=["product", "average_rating", "review_count", "reviews", "rating", "text", "more"],
+    )
     def product_reviews(product: str) -> Json:
         """The average rating (1 to 5) and the newest reviews of one product.
 

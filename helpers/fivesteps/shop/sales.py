@@ -13,7 +13,7 @@ from fivesteps.tools import Tool, tool
 
 
 def revenue_tool(db: Database) -> Tool:
-    @tool(columns=["city", "month", "note", "revenue_lei"])
+    @tool(parallel=True, columns=["city", "month", "note", "revenue_lei"])
     def revenue(city: str, month: str) -> Json:
         """Total sales of one city in one month.
 
@@ -33,7 +33,7 @@ def revenue_tool(db: Database) -> Tool:
 
 
 def revenue_by_city_tool(db: Database) -> Tool:
-    @tool(columns=["month", "note", "total_lei", "cities", "city", "revenue_lei"])
+    @tool(parallel=True, columns=["month", "note", "total_lei", "cities", "city", "revenue_lei"])
     def revenue_by_city(month: str) -> Json:
         """Sales of the whole shop in one month, with every city ranked.
 
@@ -53,7 +53,7 @@ def revenue_by_city_tool(db: Database) -> Tool:
 
 
 def top_products_tool(db: Database) -> Tool:
-    @tool(columns=["month", "note", "top_products", "product", "revenue_lei"])
+    @tool(parallel=True, columns=["month", "note", "top_products", "product", "revenue_lei"])
     def top_products(month: str, limit: Annotated[int, Field(ge=1, le=10)] = 3) -> Json:
         """The best-selling products of one month, by revenue.
 

@@ -3,24 +3,26 @@
 import threading
 import time
 from collections import OrderedDict, deque
-from dataclasses import dataclass
+
+from fivesteps.conversation import User
+
+Who = User | int | str | None  # a user, a bare id, or nobody
 
 
-@dataclass(frozen=True)
-class User:
-    """The signed-in person, as your application knows them. A model never sees or sets this."""
-
-    id: int | str
-    role: str | None = None
-
-
-def as_user(user: User | int | str | None) -> User | None:
+def as_user(user: Who) -> User | None:
     """A bare id stands for a user with no role."""
     if user is None or isinstance(user, User):
         return user
     if isinstance(user, int | str):
         return User(user)
     raise TypeError(f"user must be a User or an id, not a {type(user).__name__}: pass User(id, role).")
+
+
+def same_user(first: User | None, second: User | None) -> bool:
+    """Whatever their roles. 17 and "17" are one user, as in the audit log."""
+    if first is None or second is None:
+        return first is second
+    return str(first.id) == str(second.id)
 
 
 class RateLimit:
@@ -43,11 +45,18 @@ class RateLimit:
         key = None if user is None else str(user.id)
         with self._lock:
             now = time.monotonic()
-            while self._recent and next(iter(self._recent.values()))[-1] <= now - self.seconds:
-                self._recent.popitem(last=False)  # forget idle users, so that memory stays bounded
+            self._forget_users_idle_since(now - self.seconds)
             times = self._recent.setdefault(key, deque(maxlen=self.calls))
             if len(times) == self.calls and times[0] > now - self.seconds:
                 return False
             times.append(now)
             self._recent.move_to_end(key)
             return True
+
+    def _forget_users_idle_since(self, moment: float) -> None:
+        """So that memory stays bounded."""
+        while self._recent:
+            least_active = next(iter(self._recent.values()))
+            if least_active[-1] > moment:
+                return
+            self._recent.popitem(last=False)

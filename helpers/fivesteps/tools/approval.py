@@ -1,27 +1,112 @@
 """Writes: each waits for a person, runs at most once, and is recorded before it runs."""
 
+import json
+import logging
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from fivesteps.conversation import Result
-from fivesteps.tools.access import User, as_user
+from fivesteps import tracing
+from fivesteps.conversation import Call, Decision, Json, Result, User
+from fivesteps.drivers import Actions, drive, drive_async, pause
+from fivesteps.tools.access import Who, as_user
+from fivesteps.tools.arguments import BadArguments, parse
 from fivesteps.tools.audit import AuditLog
-from fivesteps.tools.execution import OUTCOME_UNKNOWN, Checked, Executor
-from fivesteps.tools.workers import run_jobs
+from fivesteps.tools.definition import Tool, ToolError
+from fivesteps.tools.execution import Checked, Executor, NotRun
+from fivesteps.tools.jobs import Job
+from fivesteps.tools.waiting import Waiter
+
+log = logging.getLogger("fivesteps")
+
+
+@dataclass
+class Write:
+    """One decided write. `running` sets its `result`, unless it is cancelled before the write begins."""
+
+    checked: Checked | Result  # a Result if it must not run after all
+    decision: Decision
+    user: User | None
+    executor: Executor
+    audit: AuditLog
+    waiter: Waiter
+    result: Result | None = None
+
+    def running(self) -> Actions[None]:
+        checked = self.checked
+        span = tracing.start_call(checked.call, checked.call.name)
+        if isinstance(checked, Result):
+            self._finish(checked, span)
+            return
+        with tracing.inside(span):
+            job = self.executor.job(checked, first=self._record_the_start)
+        job.order = (self.audit, self.user and str(self.user.id))  # one user's writes keep their order
+        job.when_ended.append(partial(_log_a_late_end, checked.call, job))
+        try:
+            yield self.waiter.running([job])
+        finally:
+            outcome = self.executor.outcome(checked, job)
+            if job.started or job.given_up == "held_up":
+                self._finish(outcome, span)
+            else:  # cancelled while it stood in line, so it can still be run later
+                tracing.end_call(span, outcome, None)
+
+    def _record_the_start(self) -> None:
+        if not self.audit.add(self.checked.call, self.user, "approved", self.decision.by):
+            raise NotRun("its audit record could not be stored")
+
+    def _finish(self, result: Result, span: tracing.Span) -> None:
+        self.result = result
+        record = self.audit.add(
+            result, self.user, "approved" if self.decision.approved else "denied", self.decision.by
+        )
+        tracing.end_call(span, result, record)
+
+
+def _log_a_late_end(call: Call, job: Job) -> None:
+    """Someone has to find out what became of a write whose outcome was unknown."""
+    if job.given_up and job.exception is None:
+        log.warning(
+            "The write %r (call %r), recorded as outcome_unknown, has now succeeded", call.name, call.id
+        )
+
+
+@dataclass
+class _Once:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    write: Write | None = None
 
 
 @dataclass(frozen=True)
 class Waiting(Result):
     """The result of a write that has not run. `call.arguments` are the validated ones that it would use."""
 
-    _decide: Callable[[bool, User | None], Result] = field(kw_only=True, compare=False, repr=False)
+    _write_for: Callable[[Decision], Write] = field(kw_only=True, compare=False, repr=False)
+    _once: _Once = field(default_factory=_Once, kw_only=True, compare=False, repr=False)
 
-    def decide(self, approve: bool, by: User | int | str | None = None) -> Result:
+    def decide(self, approve: bool, by: Who = None) -> Result:
         """Run the write or deny it. Only the first decision counts. `by` goes in the audit log."""
-        return self._decide(as_decision(approve), as_user(by))
+        return drive(self._deciding(Decision(as_decision(approve), as_user(by))))
+
+    async def decide_async(self, approve: bool, by: Who = None) -> Result:
+        return await drive_async(self._deciding(Decision(as_decision(approve), as_user(by))))
+
+    def _deciding(self, decision: Decision) -> Actions[Result]:
+        once = self._once
+        while not once.lock.acquire(blocking=False):  # another click got here first
+            yield pause(0.02)
+        try:
+            once.write = once.write or self._write_for(decision)
+            if once.write.result is None:
+                yield from once.write.running()
+            assert once.write.result
+            return once.write.result
+        finally:
+            once.lock.release()
 
 
 def as_decision(approve: object) -> bool:
@@ -30,43 +115,30 @@ def as_decision(approve: object) -> bool:
     return approve
 
 
-class Writes:
-    """One toolbox's writes, which run one at a time."""
+def as_shown(call: Call, keywords: Json) -> Call:
+    """The call as a person sees it: validated, and with its defaults filled in."""
+    return replace(call, arguments=to_jsonable_python(keywords))
 
-    def __init__(self, executor: Executor, audit: AuditLog) -> None:
-        self._executor, self._audit = executor, audit
-        self._writing = threading.Lock()
 
-    def hold(self, checked: Checked) -> Waiting:
-        # The approver sees a copy, so nothing that happens to it can change what runs.
-        checked = replace(checked, call=replace(checked.call, arguments=to_jsonable_python(checked.keywords)))
-        shown = replace(checked.call, arguments=to_jsonable_python(checked.keywords))
-        deciding = threading.Lock()
-        decided: Result | None = None
+def keywords_as_approved(tool: Tool, call: Call, shown: Call) -> Json | None:
+    """The keywords that mean just what the person saw, or None if the tool no longer reads them so.
 
-        def decide(approve: bool, by: User | None) -> Result:
-            nonlocal decided
-            with deciding:
-                if decided is None:
-                    # This stands if Ctrl-C lands in mid-write, so a second click can't write again.
-                    decided = self._executor.failure(checked.call, "outcome_unknown", OUTCOME_UNKNOWN)
-                    decided = self._write(checked, by) if approve else self._deny(checked)
-                    self._audit.add(decided, checked.user, "approved" if approve else "denied", by)
-                return decided
+    The model's own arguments nearly always do. The shown ones serve when a default is new each time.
+    """
+    for arguments in (call.arguments, shown.arguments):
+        try:
+            again = as_shown(call, tool.validate(parse(arguments)))
+        except (BadArguments, ToolError):
+            continue
+        if _in_order(again.arguments) == _in_order(shown.arguments):
+            return tool.validate(parse(arguments))  # afresh, since showing uses up an iterator
+    return None
 
-        held = self._executor.failure(shown, "needs_approval", "Not run: a person must approve this first.")
-        return Waiting(shown, held.content, held.error, _decide=decide)
 
-    def _deny(self, checked: Checked) -> Result:
-        return self._executor.failure(checked.call, "denied", "A person denied this. Do not ask again.")
-
-    def _write(self, checked: Checked, by: User | None) -> Result:
-        call = checked.call
-        if not self._writing.acquire(timeout=checked.tool.timeout):
-            return self._executor.failure(call, "not_run", "Not run: an earlier write has not finished.")
-        if not self._audit.add(call, checked.user, "approved", by):
-            self._writing.release()
-            return self._executor.failure(call, "not_run", "Not run: its audit record could not be stored.")
-        job = self._executor.job(checked, afterwards=self._writing.release)
-        run_jobs([job], at_once=1)
-        return self._executor.outcome(checked, job)
+def _in_order(value: Any) -> str:
+    """JSON with everything sorted, because another process lists a set in another order."""
+    if isinstance(value, dict):
+        return "{" + ",".join(sorted(json.dumps(key) + _in_order(item) for key, item in value.items())) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(sorted(_in_order(item) for item in value)) + "]"
+    return json.dumps(value)

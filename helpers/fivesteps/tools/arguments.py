@@ -8,6 +8,7 @@ import copy
 import json
 import math
 import re
+from collections.abc import Iterator
 from datetime import date
 from enum import Enum
 from typing import Any
@@ -54,14 +55,14 @@ def parse(arguments: Any) -> Json:
     return data
 
 
-def validate(adapter: TypeAdapter[Json], data: Json) -> Json:
+def validate(adapter: TypeAdapter[Json], schema: Json, data: Json) -> Json:
     """The arguments as the function's own types."""
     try:
         return _strictly(adapter, data, sent=data)
     except ValidationError as error:
         mended = copy.deepcopy(data)
         for problem in error.errors():
-            _mend(mended, problem)
+            _mend(mended, problem, schema)
     try:
         return _strictly(adapter, mended, sent=data)
     except ValidationError as error:
@@ -85,8 +86,6 @@ def _check_meaning(sent: Any, got: Any, path: tuple[Any, ...]) -> None:
         raise BadArguments(f"{_name(path)}: must be a date, as YYYY-MM-DD.")
     if isinstance(sent, dict):
         for key, item in sent.items():
-            if item is None and isinstance(got, dict) and len(got) < len(sent) and key not in got:
-                raise BadArguments(f"{_name((*path, key))}: must not be null.")  # it had no default
             inner = got.get(key) if isinstance(got, dict) else getattr(got, key, None)
             _check_meaning(item, inner, (*path, key))
     elif isinstance(sent, list) and isinstance(got, list | tuple):
@@ -104,25 +103,62 @@ def _check_values(value: Any, path: tuple[Any, ...]) -> None:
             _check_values(item, (*path, key))
 
 
-def _mend(data: Json, problem: ErrorDetails) -> None:
+def _mend(data: Json, problem: ErrorDetails, schema: Json) -> None:
     """Mend "482" or 4.0 for a number, and null for "use the default", as strict schemas have it."""
-    parent: Any = None
-    key: Any = None
-    value: Any = data
-    for step in problem["loc"]:  # a step that is not in the data names a branch of a union
-        steps = range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ()
-        if step in steps:
-            parent, key, value = value, step, value[step]
-    if parent is None or problem["type"] in ("missing", "extra_forbidden"):
+    if problem["type"] in ("missing", "extra_forbidden"):
         return
-    if value is None and isinstance(parent, dict):
-        del parent[key]
+    path: list[Any] = []
+    parent: Any = None
+    value: Any = data
+    for step in problem["loc"]:
+        if _has(value, step):  # any other step names a branch of a union
+            path.append(step)
+            parent, value = value, value[step]
+    if parent is None:
+        return
+    if value is None and is_named_field(schema, path):
+        del parent[path[-1]]
     elif problem["type"] in ("int_type", "float_type", "literal_error", "enum"):
-        if isinstance(value, str) and _NUMBER.fullmatch(value):
-            value = float(value) if "." in value else int(value)
-        if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-            value = int(value)
-        parent[key] = value
+        parent[path[-1]] = _as_number(value)
+
+
+def _has(value: Any, step: Any) -> bool:
+    if isinstance(value, list):
+        return step in range(len(value))
+    return isinstance(value, dict) and step in value
+
+
+def _as_number(value: Any) -> Any:
+    if isinstance(value, str) and _NUMBER.fullmatch(value):
+        value = float(value) if "." in value else int(value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    return value
+
+
+def is_named_field(schema: Json, path: list[Any]) -> bool:
+    """Whether the path ends at a field that the schema names, and not at an entry of a list or a mapping."""
+    places = list(_branches(schema, schema))
+    for step in path[:-1]:
+        places = [branch for place in places for branch in _branches(_inside(place, step), schema)]
+    return any(path[-1] in place.get("properties", {}) for place in places)
+
+
+def _inside(place: Json, step: Any) -> Any:
+    if isinstance(step, int):
+        return place.get("items") or {"anyOf": place.get("prefixItems", [])}
+    return place.get("properties", {}).get(step) or place.get("additionalProperties")
+
+
+def _branches(place: Any, root: Json, depth: int = 0) -> Iterator[Json]:
+    """A schema, with all that it refers to or offers as a choice."""
+    if not isinstance(place, dict) or depth > 5:
+        return
+    yield place
+    definitions = root.get("$defs") or root.get("definitions") or {}
+    referred_to = definitions.get(place.get("$ref", "").rpartition("/")[2])
+    for inner in [referred_to, *place.get("anyOf", []), *place.get("oneOf", []), *place.get("allOf", [])]:
+        yield from _branches(inner, root, depth + 1)
 
 
 def _describe(problem: ErrorDetails) -> str:

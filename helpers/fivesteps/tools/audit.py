@@ -9,13 +9,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from fivesteps.conversation import Call, Json, Result
-from fivesteps.tools.access import User
-from fivesteps.tools.arguments import BadArguments, clip, parse
+from fivesteps.conversation import Call, Json, Result, User
+from fivesteps.tools.arguments import MAX_LENGTH, BadArguments, clip, parse
 from fivesteps.tools.redaction import redact
 from fivesteps.tools.results import encode
 
-Decision = Literal["allowed", "refused", "waiting", "approved", "denied"]
+Verdict = Literal["allowed", "refused", "waiting", "approved", "denied"]
 
 FORMAT_VERSION = 1
 
@@ -31,15 +30,16 @@ class AuditLog:
         self._lock = threading.Lock()
 
     def add(
-        self, event: Call | Result, user: User | None, decision: Decision, by: User | None = None
-    ) -> bool:
-        """Record a result, or a call that is about to run. Returns whether the record was stored."""
+        self, event: Call | Result, user: User | None, decision: Verdict, by: User | None = None
+    ) -> Json | None:
+        """Record a result, or a call that is about to run. Returns the record, if it was stored."""
         try:
-            self.store(_record(event, user, decision, by))
+            record = _record(event, user, decision, by)
+            self.store(record)
         except Exception:
             log.exception("An audit record could not be stored")
-            return False
-        return True
+            return None
+        return record
 
     def store(self, record: Json) -> None:
         """Raises if the record could not be stored. Override this to send records elsewhere."""
@@ -53,9 +53,13 @@ class AuditLog:
             self.records.append(record)
 
 
-def _record(event: Call | Result, user: User | None, decision: Decision, by: User | None) -> Json:
+def _record(event: Call | Result, user: User | None, decision: Verdict, by: User | None) -> Json:
     """Each field has one type and a bounded size, whatever the model sent, so the file reads as a table."""
-    call, result = (event.call, event) if isinstance(event, Result) else (event, None)
+    if isinstance(event, Result):
+        call, outcome, excerpt, seconds = event.call, event.error or "ok", event.content, event.seconds
+    else:
+        call, outcome, excerpt, seconds = event, "started", "", 0.0
+    is_write = decision in ("waiting", "approved", "denied")  # what a person was shown is kept whole
     return {
         "version": FORMAT_VERSION,
         "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
@@ -63,12 +67,12 @@ def _record(event: Call | Result, user: User | None, decision: Decision, by: Use
         "role": user and user.role,
         "tool": _excerpt(call.name, 80),
         "call_id": _excerpt(call.id, 80),
-        "arguments": _arguments(call.arguments),
+        "arguments": _arguments(call.arguments, 8 * MAX_LENGTH if is_write else 4000),
         "decision": decision,
         "decided_by": by and str(by.id),
-        "outcome": (result.error or "ok") if result else "started",
-        "excerpt": _excerpt(result.content, 200) if result else "",
-        "seconds": round(result.seconds, 6) if result else 0.0,
+        "outcome": outcome,
+        "excerpt": _excerpt(excerpt, 200),
+        "seconds": round(seconds, 6),
     }
 
 
@@ -77,10 +81,10 @@ def _excerpt(text: object, length: int) -> str:
     return clip(redact(sendable), length)
 
 
-def _arguments(arguments: Any) -> str:
+def _arguments(arguments: Any, cap: int) -> str:
     """Always JSON text, so that SQL can reach into it."""
     try:
         data = arguments if isinstance(arguments, dict) else parse(arguments)
-        return encode(data, 4000) if data else "{}"
+        return encode(data, cap) if data else "{}"
     except (BadArguments, ValueError, TypeError):
         return json.dumps({"unreadable": _excerpt(arguments, 200) if isinstance(arguments, str) else None})

@@ -1,23 +1,19 @@
-"""Run calls that have passed their checks, and word each outcome for the model."""
+"""Make a job of a call that has passed its checks, and word each outcome for the model."""
 
-import inspect
 import logging
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
-from fivesteps.conversation import Call, Failure, Json, Result
-from fivesteps.tools.access import User
+from fivesteps.conversation import Call, Failure, Json, Result, User
 from fivesteps.tools.definition import Tool, ToolError
-from fivesteps.tools.results import encode, encode_error
-from fivesteps.tools.workers import Job
+from fivesteps.tools.jobs import Job
+from fivesteps.tools.results import encode, encode_error, unknown_outcome
 
 log = logging.getLogger("fivesteps")
-
-OUTCOME_UNKNOWN = (
-    "Outcome unknown: the write may or may not have happened. Do not retry; a person must check."
-)
 
 
 @dataclass(frozen=True)
@@ -30,6 +26,10 @@ class Checked:
     user: User | None
 
 
+class NotRun(Exception):
+    """Raised just before a tool's function, to keep it from running. The text says why."""
+
+
 class _Unusable(Exception):
     pass
 
@@ -39,23 +39,29 @@ class Executor:
     max_chars: int
     redact: bool
 
-    def job(self, checked: Checked, afterwards: Callable[[], None] = lambda: None) -> Job:
-        """The deadline covers encoding too. `afterwards` runs when the work really ends, however late."""
+    def job(self, checked: Checked, first: Callable[[], None] | None = None) -> Job:
+        """The deadline covers encoding too. `first` runs right before the function."""
+        tool, keywords = checked.tool, checked.keywords
+        if tool.user_parameter:
+            keywords = {**keywords, tool.user_parameter.name: checked.user}
 
-        def work() -> str:
-            try:
-                return self._run(checked)
-            finally:
-                afterwards()
+        def work() -> Any:
+            if first:
+                first()
+            return tool.function(**keywords)
 
-        return Job(work, checked.tool.timeout)
+        return Job(tool.function, work, partial(self._encode, tool), tool.timeout, tool.takes_turns)
 
     def outcome(self, checked: Checked, job: Job) -> Result:
         call = checked.call
-        if job.timed_out and checked.tool.writes:
-            result = self.failure(call, "outcome_unknown", OUTCOME_UNKNOWN)
-        elif job.timed_out:
+        if not job.started:
+            return self._never_started(checked, job)
+        if checked.tool.writes and (job.given_up or isinstance(job.exception, KeyboardInterrupt)):
+            result = unknown_outcome(call)
+        elif job.given_up == "timed_out":
             result = self.failure(call, "timeout", f"No result within {job.timeout:g} s. Ask for less.")
+        elif job.given_up or isinstance(job.exception, KeyboardInterrupt):
+            result = self.failure(call, "cancelled", "The run was cancelled before this call finished.")
         elif job.exception is not None:
             result = self.crash(call, job.exception)
         else:
@@ -65,8 +71,13 @@ class Executor:
     def failure(self, call: Call, kind: Failure, message: str, cause: BaseException | None = None) -> Result:
         return Result(call, encode_error(kind, message, self.max_chars, self.redact), kind, exception=cause)
 
+    def not_run(self, call: Call, why: str) -> Result:
+        return self.failure(call, "not_run", f"Not run: {why}.")
+
     def crash(self, call: Call, exception: BaseException) -> Result:
         """The model gets a reference; the log gets the traceback under the same one."""
+        if isinstance(exception, NotRun):
+            return self.not_run(call, str(exception))
         if isinstance(exception, ToolError):
             with suppress(Exception):  # even __str__ can raise
                 return self.failure(call, "tool_failed", str(exception), exception)
@@ -80,15 +91,19 @@ class Executor:
         message += f" Do not repeat the call; give the user the reference {reference}."
         return self.failure(call, kind, message, exception)
 
-    def _run(self, checked: Checked) -> str:
-        tool, keywords = checked.tool, checked.keywords
-        if tool.user_parameter:
-            keywords = {**keywords, tool.user_parameter.name: checked.user}
-        value = tool.function(**keywords)
-        if inspect.isawaitable(value):
-            from fivesteps.tools.async_tools import wait_for  # asyncio is slow to import
+    def _never_started(self, checked: Checked, job: Job) -> Result:
+        if job.given_up != "held_up":
+            return self.not_run(checked.call, "the run was cancelled")
+        log.warning(
+            "Tool %r was not run, because a call that timed out is still running and may share its data. "
+            "Give that tool a way to stop (stop_with), or mark this one parallel=True if it is safe.",
+            checked.call.name,
+        )
+        if checked.tool.writes:
+            return self.not_run(checked.call, "an earlier call has not finished")
+        return self.failure(checked.call, "timeout", "An earlier call has not finished. Try again later.")
 
-            value = wait_for(value)
+    def _encode(self, tool: Tool, value: Any) -> str:
         try:
             return encode(value, self.max_chars, tool.columns, self.redact)
         except ToolError:

@@ -5,10 +5,14 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
-from fivesteps.conversation import Failure
+from fivesteps.conversation import Call, Failure, Result
+from fivesteps.tools.cleaning import Cleaner, TooBig
 from fivesteps.tools.redaction import redact
-from fivesteps.tools.values import Cleaner, TooBig
+from fivesteps.tools.values import as_json_type
 
+OUTCOME_UNKNOWN = (
+    "Outcome unknown: the write may or may not have happened. Do not retry; a person must check."
+)
 MAX_YIELDED = 100_000
 _JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 _MOST_FIELDS = 30  # a dict with more keys than this is a collection, not a record
@@ -21,10 +25,16 @@ def encode(value: Any, cap: int, columns: Collection[str] | None = None, redacts
         if len(value) > MAX_YIELDED:
             raise ValueError(f"the tool yielded more than {MAX_YIELDED:,} items")
     cutter = _Cutter(Cleaner(columns, redacts))
-    value = cutter.cleaner.open(value)
+    text = _within(cap, as_json_type(value), cutter)
+    cutter.cleaner.check_columns()
+    return text
+
+
+def _within(cap: int, value: Any, cutter: "_Cutter") -> str:
     if value is None or value in ("", [], {}):
         return _dumps({"result": value, "note": "The tool ran and returned nothing."})
-    if text := cutter.whole(value, cap):
+    text = cutter.whole(value, cap)
+    if text:
         return text
 
     room = cap - 200
@@ -41,10 +51,18 @@ def encode(value: Any, cap: int, columns: Collection[str] | None = None, redacts
 
 
 def encode_error(kind: Failure, message: str, cap: int, redacts: bool = True) -> str:
-    message = (redact(message[: 2 * cap]) if redacts else message)[:cap]
-    while len(text := _dumps({"error": kind, "message": message})) > cap:
+    if redacts:
+        message = redact(message[: 2 * cap])
+    message = message[:cap]
+    while True:
+        text = _dumps({"error": kind, "message": message})
+        if len(text) <= cap:
+            return text
         message = message[: len(message) * 3 // 4] + "..."
-    return text
+
+
+def unknown_outcome(call: Call) -> Result:
+    return Result(call, _dumps({"error": "outcome_unknown", "message": OUTCOME_UNKNOWN}), "outcome_unknown")
 
 
 def _dumps(data: Any) -> str:
@@ -65,7 +83,8 @@ class _Cutter:
         return text if len(text) <= room else None
 
     def cut(self, value: Any, room: int, where: str) -> str:
-        if text := self.whole(value, room):
+        text = self.whole(value, room)
+        if text:
             return text
         value = self.cleaner.open(value)
         if isinstance(value, str):
@@ -88,7 +107,8 @@ class _Cutter:
     def _record(self, record: dict[str, Any], room: int, where: str) -> str:
         """Keep every field: small ones whole, such as a total, and the big ones share what is left."""
         room -= sum(len(_dumps(key)) + 4 for key in record)
-        small = {key: text for key, item in record.items() if (text := self.whole(item, room // len(record)))}
+        attempts = {key: self.whole(item, room // len(record)) for key, item in record.items()}
+        small = {key: text for key, text in attempts.items() if text}
         share = (room - sum(map(len, small.values()))) // max(len(record) - len(small), 1)
         fields = (
             f"{_dumps(key)}: {small.get(key) or self.cut(item, share, f'{where}.{key[:30]}')}"
@@ -97,17 +117,21 @@ class _Cutter:
         return "{" + ", ".join(fields) + "}"
 
     def _items(self, value: dict[str, Any] | list[Any], room: int, where: str) -> str:
-        singles = (
-            ({key: item} for key, item in value.items()) if isinstance(value, dict) else ([x] for x in value)
-        )
+        singles: Iterator[Any] = ([item] for item in value)
+        brackets = "[]"
+        if isinstance(value, dict):
+            singles = ({key: item} for key, item in value.items())
+            brackets = "{}"
         kept: list[str] = []
         for single in singles:
-            if not (text := self.whole(single, room)):
+            text = self.whole(single, room)
+            if not text:
                 break
             kept.append(text[1:-1])
             room -= len(text)
         if not kept and isinstance(value, list) and value and room > 100:  # the first item alone is too big
             kept.append(self.cut(value[0], room - 2, f"{where}[0]"))
-        if missing := len(value) - len(kept):
+        missing = len(value) - len(kept)
+        if missing:
             self.cuts.append(f"{where} shows {len(kept)} of {len(value)} items, so {missing} are missing")
-        return ("{%s}" if isinstance(value, dict) else "[%s]") % ", ".join(kept)
+        return brackets[0] + ", ".join(kept) + brackets[1]

@@ -3,7 +3,8 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, get_args
+from functools import partial
+from typing import Annotated, Any
 
 import docstring_parser
 from pydantic import ConfigDict, Field, TypeAdapter, with_config
@@ -12,11 +13,12 @@ from pydantic.json_schema import GenerateJsonSchema
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from fivesteps.conversation import Json
-from fivesteps.tools.access import User
+from fivesteps.tools.hints import hint_of, is_user, names_a_user, refuse_another_user, unwrapped
 
 
 @dataclass(frozen=True)
 class Signature:
+    name: str
     description: str
     schema: Json
     adapter: TypeAdapter[Json]
@@ -27,44 +29,52 @@ class _ForModels(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False  # a title repeats the name, and every token is paid for on every request
 
-    def dataclass_schema(self, schema: Any) -> Json:
-        if issubclass(schema["cls"], User):
-            raise TypeError("The model would set a User inside an argument: make it a parameter of its own.")
-        return super().dataclass_schema(schema)
+    def generate_inner(self, schema: Any) -> Json:
+        kind = schema.get("cls")
+        if isinstance(kind, type) and schema["type"] != "enum" and names_a_user(kind):
+            raise TypeError(
+                f"The model would set a User inside an argument ({kind.__name__}). Make the signed-in user "
+                "a parameter of its own, annotated with fivesteps.User, or rename the class."
+            )
+        return super().generate_inner(schema)
 
 
 def read_function(function: Callable[..., Any]) -> Signature:
-    docstring = docstring_parser.parse(inspect.getdoc(function) or "")
+    """What `functools.partial` has bound is yours: the model neither sees it nor can replace it."""
+    inner, bound = unwrapped(function)
+    documented = inner if function.__doc__ == partial.__doc__ else function
+    docstring = docstring_parser.parse(inspect.getdoc(documented) or "")
     notes = {parameter.arg_name: parameter.description for parameter in docstring.params}
     fields, user_parameter = {}, None
-    for name, parameter in inspect.signature(function, eval_str=True).parameters.items():
+    for name, parameter in inspect.signature(function).parameters.items():
+        if name in bound:
+            continue
         if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
             raise TypeError(f"A model passes arguments by name, so make `{parameter}` a plain parameter.")
-        if parameter.annotation is parameter.empty:
-            raise TypeError(f"Give the parameter `{name}` a type hint: the model's schema is made from it.")
-        if _is_user(parameter.annotation):
+        hint = hint_of(parameter, inner)
+        if not is_user(hint):
+            refuse_another_user(name, hint)
+            fields[name] = _field(hint, parameter.default, notes.get(name))
+        elif user_parameter is None:
             user_parameter = parameter
         else:
-            fields[name] = _field(parameter, notes.get(name))
+            raise TypeError(
+                f"`{user_parameter.name}` and `{name}` are both a User, but only one is signed in."
+            )
 
     arguments = TypedDict("Arguments", fields)  # type: ignore[misc]
     adapter: TypeAdapter[Any] = TypeAdapter(with_config(ConfigDict(extra="forbid"))(arguments))
     schema = adapter.json_schema(schema_generator=_ForModels)
     del schema["title"]
-    return Signature((docstring.description or "").strip(), schema, adapter, user_parameter)
+    name = getattr(function, "__name__", None) or getattr(inner, "__name__", "")
+    return Signature(name, (docstring.description or "").strip(), schema, adapter, user_parameter)
 
 
-def _is_user(hint: Any) -> bool:
-    """User or a subclass, however it is wrapped: `User | None`, `Annotated[User, ...]`."""
-    return (isinstance(hint, type) and issubclass(hint, User)) or any(map(_is_user, get_args(hint)))
-
-
-def _field(parameter: inspect.Parameter, note: str | None) -> Any:
-    hint = parameter.annotation
+def _field(hint: Any, default: Any, note: str | None) -> Any:
     if note:
         hint = Annotated[hint, Field(description=note)]
-    if isinstance(parameter.default, FieldInfo):
-        return Annotated[hint, parameter.default]
-    if parameter.default is not parameter.empty:
-        return Annotated[hint, Field(default=parameter.default)]
+    if isinstance(default, FieldInfo):
+        return Annotated[hint, default]
+    if default is not inspect.Parameter.empty:
+        return Annotated[hint, Field(default=default)]
     return hint

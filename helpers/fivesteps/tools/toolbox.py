@@ -1,16 +1,23 @@
 """Step 4: the one door through which every call passes. Check it, run it, record it."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
-from fivesteps.conversation import Call, Result
-from fivesteps.tools.access import RateLimit, User, as_user
-from fivesteps.tools.approval import Waiting, Writes
+from fivesteps import tracing
+from fivesteps.conversation import Call, Decision, Result, User
+from fivesteps.drivers import Actions, drive, drive_async
+from fivesteps.tools.access import RateLimit, Who, as_user
+from fivesteps.tools.approval import Waiting, Write, as_shown, keywords_as_approved
 from fivesteps.tools.arguments import BadArguments, clip, parse
-from fivesteps.tools.audit import AuditLog, Decision
+from fivesteps.tools.audit import AuditLog
+from fivesteps.tools.calls import TurnOfCalls
 from fivesteps.tools.definition import Tool, ToolError, tool
 from fivesteps.tools.execution import Checked, Executor
-from fivesteps.tools.workers import run_jobs
+from fivesteps.tools.waiting import Waiter
+
+Tools = Iterable[Tool | Callable[..., Any]]
 
 
 class Toolbox:
@@ -18,7 +25,7 @@ class Toolbox:
 
     def __init__(
         self,
-        tools: Iterable[Tool | Callable[..., Any]] = (),
+        tools: Tools = (),
         *,
         max_chars: int = 10_000,  # of one result
         max_calls: int = 32,  # in one turn
@@ -31,16 +38,12 @@ class Toolbox:
             raise ValueError("max_chars must be at least 300, and max_calls and max_parallel at least 1.")
         if not isinstance(rate_limit, RateLimit | bool | None):
             raise TypeError("rate_limit takes RateLimit(calls, seconds), or False for none.")
-        self._tools: dict[str, Tool] = {}
-        for each in tools:
-            each = each if isinstance(each, Tool) else tool(each)
-            if self._tools.setdefault(each.name, each) is not each:
-                raise ValueError(f"Two tools are named {each.name!r}: rename one with @tool(name=...).")
+        self._tools = _by_name(tools)
         self.max_calls, self.max_parallel = max_calls, max_parallel
         self.rate_limit = RateLimit(120, anonymous=False) if rate_limit is True else rate_limit
         self._audit = AuditLog() if audit is None else audit
         self._executor = Executor(max_chars, redact)
-        self._writes = Writes(self._executor, self._audit)
+        self._waiter = Waiter(max_parallel)
 
     @property
     def audit(self) -> AuditLog:
@@ -55,38 +58,71 @@ class Toolbox:
     def __repr__(self) -> str:
         return f"Toolbox([{', '.join(self._tools)}])"
 
-    def offered_to(self, user: User | int | str | None = None) -> list[Tool]:
+    def offered_to(self, user: Who = None) -> list[Tool]:
         user = as_user(user)
         return [each for each in self if each.permits(user)]
 
-    def call(self, name: str, arguments: Any = None, *, user: User | int | str | None = None) -> Result:
-        """Run one call. `arguments` is a dict or JSON text."""
-        call = Call("call", name if isinstance(name, str) else "", arguments)
-        return self.call_all([call], user=user)[0]
+    def for_questions(self, questions: Sequence[str]) -> "Toolbox":
+        """The toolbox for the last of a conversation's questions. Override it to narrow the offer."""
+        return self
 
-    def call_all(self, calls: Sequence[Call], *, user: User | int | str | None = None) -> list[Result]:
-        """Run one turn's calls at once. Results come in call order; a write comes back as Waiting."""
-        user = as_user(user)
-        allowed, extra = calls[: self.max_calls], calls[self.max_calls :]
-        checked = [self._check(call, user, earlier=allowed[:n]) for n, call in enumerate(allowed)]
-        jobs = {n: self._executor.job(each) for n, each in enumerate(checked) if isinstance(each, Checked)}
-        results = []
-        try:
-            run_jobs(list(jobs.values()), self.max_parallel)
-        finally:  # what had started before a Ctrl-C is recorded too
-            for n, each in enumerate(checked):
-                if isinstance(each, Result):
-                    results.append(
-                        self._record(each, user, "waiting" if isinstance(each, Waiting) else "refused")
-                    )
-                elif jobs[n].started:
-                    results.append(self._record(self._executor.outcome(each, jobs[n]), user, "allowed"))
-        return results + self.refuse(extra, f"a turn may make {self.max_calls} calls at most", user=user)
+    def with_tools(self, tools: Tools) -> Self:
+        """A toolbox of other tools, with the same settings, rate limit and audit log."""
+        other = copy.copy(self)
+        other._tools = _by_name(tools)
+        return other
+
+    def call(self, name: str, arguments: Any = None, *, user: Who = None) -> Result:
+        """Run one call. `arguments` is a dict or JSON text."""
+        return self.call_all([_one_call(name, arguments)], user=user)[0]
+
+    async def call_async(self, name: str, arguments: Any = None, *, user: Who = None) -> Result:
+        return (await self.call_all_async([_one_call(name, arguments)], user=user))[0]
+
+    def call_all(self, calls: Sequence[Call], *, user: Who = None) -> list[Result]:
+        """Run one turn's calls. Results come in call order; a write comes back as Waiting."""
+        return drive(self._calling(calls, as_user(user)))
+
+    async def call_all_async(self, calls: Sequence[Call], *, user: Who = None) -> list[Result]:
+        return await drive_async(self._calling(calls, as_user(user)))
 
     def refuse(self, calls: Sequence[Call], why: str, *, user: User | None = None) -> list[Result]:
         """Answer and record calls that must not run, such as those of a turn that was cut short."""
-        failures = (self._executor.failure(call, "not_run", f"Not run: {why}.") for call in calls)
-        return [self._record(failure, user, "refused") for failure in failures]
+        return drive(self.checked(calls, user, refusal=why).running())
+
+    # An agent uses these two, since it needs the results even when the run is cancelled.
+
+    def checked(self, calls: Sequence[Call], user: User | None, refusal: str | None = None) -> TurnOfCalls:
+        """A turn's calls, ready to run."""
+        checked: list[tuple[Checked | Result, tracing.Span]] = []
+        for position, call in enumerate(calls):
+            span = tracing.start_call(call, call.name if call.name in self._tools else "unknown")
+            if position >= self.max_calls:
+                refusal = refusal or f"a turn may make {self.max_calls} calls at most"
+            if refusal:
+                checked.append((self._executor.not_run(call, refusal), span))
+            else:
+                checked.append((self._check(call, user, earlier=calls[:position]), span))
+        return TurnOfCalls(checked, user, self._executor, self._audit, self._waiter)
+
+    def decided(self, call: Call, shown: Call, decision: Decision, user: User | None) -> Write:
+        """A write that a person has approved or denied, ready to run."""
+        checked: Checked | Result
+        if decision.approved:
+            checked = self._check_again(call, shown, user)
+        else:
+            checked = self._executor.failure(shown, "denied", "A person denied this. Do not ask again.")
+        return Write(checked, decision, user, self._executor, self._audit, self._waiter)
+
+    def _calling(self, calls: Sequence[Call], user: User | None) -> Actions[list[Result]]:
+        results = yield from self.checked(calls, user).running()
+        for position, held in enumerate(results):
+            if held.error == "needs_approval":
+                # Copies, so nothing that happens to the arguments from now on can change what runs.
+                call, shown = copy.deepcopy(calls[position]), copy.deepcopy(held.call)
+                write_for = partial(self.decided, call, shown, user=user)
+                results[position] = Waiting(held.call, held.content, held.error, _write_for=write_for)
+        return results
 
     def _check(self, call: Call, user: User | None, earlier: Sequence[Call]) -> Checked | Result:
         fail = self._executor.failure
@@ -94,20 +130,50 @@ class Toolbox:
             return fail(call, "rate_limited", "Too many calls. Stop, and tell the user to try again later.")
         found = self._tools.get(call.name)
         if found is None or not found.permits(user):
-            names = ", ".join(each.name for each in self.offered_to(user)) or "none"
-            message = f"There is no tool '{clip(call.name)}' for this user. Available tools: {names}."
-            return fail(call, "forbidden" if found else "unknown_tool", message)
+            return self._not_on_offer(call, user)
         if found.writes and any(other.id == call.id for other in earlier):  # one approval must not cover two
-            return fail(call, "not_run", "Not run: another call in this turn has the same id.")
+            return self._executor.not_run(call, "another call in this turn has the same id")
         try:
-            checked = Checked(call, found, found.validate(parse(call.arguments)), user)
-            return self._writes.hold(checked) if found.writes else checked
+            keywords = found.validate(parse(call.arguments))
+            if found.writes:
+                shown = as_shown(call, keywords)
+                return fail(shown, "needs_approval", "Not run: a person must approve this first.")
+            return Checked(call, found, keywords, user)
         except (BadArguments, ToolError) as problem:
             parameters = ", ".join(found.schema.get("properties", {})) or "none"
             return fail(call, "bad_arguments", f"{problem} Parameters of {found.name}: {parameters}.")
         except (Exception, SystemExit) as exception:  # from a validator of the tool's own
             return self._executor.crash(call, exception)
 
-    def _record(self, result: Result, user: User | None, decision: Decision) -> Result:
-        self._audit.add(result, user, decision)
-        return result
+    def _check_again(self, call: Call, shown: Call, user: User | None) -> Checked | Result:
+        """An approval can come days later, when the user has another role or the tool has changed."""
+        found = self._tools.get(call.name)
+        if found is None or not found.permits(user):
+            return self._not_on_offer(shown, user)
+        try:
+            keywords = keywords_as_approved(found, call, shown)
+        except (Exception, SystemExit) as exception:
+            return self._executor.crash(shown, exception)
+        if keywords is None:
+            return self._executor.not_run(shown, "the tool no longer takes the arguments that were approved")
+        return Checked(shown, found, keywords, user)
+
+    def _not_on_offer(self, call: Call, user: User | None) -> Result:
+        names = ", ".join(each.name for each in self.offered_to(user)) or "none"
+        message = f"There is no tool '{clip(call.name)}' for this user. Available tools: {names}."
+        return self._executor.failure(
+            call, "forbidden" if call.name in self._tools else "unknown_tool", message
+        )
+
+
+def _by_name(tools: Tools) -> dict[str, Tool]:
+    named: dict[str, Tool] = {}
+    for each in tools:
+        each = each if isinstance(each, Tool) else tool(each)
+        if named.setdefault(each.name, each) is not each:
+            raise ValueError(f"Two tools are named {each.name!r}: rename one with @tool(name=...).")
+    return named
+
+
+def _one_call(name: str, arguments: Any) -> Call:
+    return Call("call", name if isinstance(name, str) else "", arguments)

@@ -1,63 +1,18 @@
-"""Turn whatever a tool returned into plain JSON data."""
+"""Turn the outermost layer of whatever a tool returned into a JSON type, losing nothing."""
 
 import dataclasses
 import math
-from collections.abc import Collection, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from decimal import Decimal
 from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from fivesteps.tools.redaction import HIDDEN, is_secret_name, redact
-
-MAX_DEPTH = 50
+from fivesteps.conversation import Json
 
 
-class TooBig(Exception):
-    pass
-
-
-@dataclasses.dataclass
-class Cleaner:
-    """Converts, filters and redacts in one walk, and gives up as soon as there is no room."""
-
-    columns: Collection[str] | None
-    redacts: bool
-    room: int = 0
-
-    def clean(self, value: Any, depth: int = 0) -> Any:
-        if depth > MAX_DEPTH:
-            raise ValueError("the result contains itself, or is nested too deeply")
-        if type(value) not in (str, int):  # the commonest, which need no opening
-            value = self.open(value)
-        self.room -= len(value) + 2 if isinstance(value, str) else 1
-        if self.room < 0:
-            raise TooBig
-        if isinstance(value, str):
-            return redact(value) if self.redacts else value
-        if isinstance(value, dict):
-            return {key: self.clean(item, depth + 1) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.clean(item, depth + 1) for item in value]
-        return value
-
-    def open(self, value: Any) -> Any:
-        """The outermost layer as a JSON type, with only the declared keys."""
-        value = _as_json_type(value)
-        if not isinstance(value, dict):
-            return value
-        named = {key if type(key) is str else str(_as_json_type(key)): item for key, item in value.items()}
-        if len(named) < len(value):
-            raise ValueError("two keys have the same name in JSON")
-        return {
-            key: HIDDEN if self.redacts and is_secret_name(key) else item
-            for key, item in named.items()
-            if self.columns is None or key in self.columns
-        }
-
-
-def _as_json_type(value: Any) -> Any:
+def as_json_type(value: Any) -> Any:
     if value is None or type(value) in (str, int, bool, dict, list):
         return value
     if isinstance(value, float):
@@ -65,13 +20,17 @@ def _as_json_type(value: Any) -> Any:
     if isinstance(value, Decimal):
         return str(value) if value.is_finite() else None  # as text, so that money stays exact
     if isinstance(value, BaseModel):
-        return _as_json_type(value.model_dump())
+        return as_json_type(value.model_dump())
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if type(value).__name__ == "RowMapping":  # SQLAlchemy's, which refuses to look up a repeated name
+        return _row(value.keys(), value._values_impl())
     if isinstance(value, Mapping):
         return dict(value)
-    if isinstance(value, tuple) and hasattr(value, "_asdict"):
-        return value._asdict()
+    if hasattr(type(value), "_fields"):  # a named tuple, or SQLAlchemy's Row
+        return _row(value._fields, value)
+    if type(value).__name__ in ("Row", "Record") and hasattr(value, "keys"):  # of sqlite3 or asyncpg
+        return _row(value.keys(), value)
     if isinstance(value, list | tuple | Set | range):
         return list(value)
     if isinstance(value, Iterator):
@@ -79,16 +38,57 @@ def _as_json_type(value: Any) -> Any:
     return _from_data_library(value)
 
 
+def numbered(names: Iterable[str]) -> list[str]:
+    """A join often repeats a column's name. The repeats become name_2, name_3 and so on."""
+    names = list(names)
+    taken, unique = set(names), list(dict.fromkeys(names))
+    if len(unique) == len(names):
+        return names
+    unique = []
+    for name in names:
+        new_name, number = name, 1
+        while new_name in unique or (number > 1 and new_name in taken):
+            number += 1
+            new_name = f"{name}_{number}"
+        unique.append(new_name)
+    return unique
+
+
+def _row(names: Iterable[str], values: Iterable[Any]) -> Json:
+    return dict(zip(numbered(names), values, strict=True))
+
+
 def _from_data_library(value: Any) -> Any:
     """pandas, Polars, Arrow and NumPy, known by their methods so that none is imported."""
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
+    if type(value).__name__ in ("Period", "Interval"):  # pandas' labels for months and bins
+        return str(value)
     if hasattr(value, "reset_index"):
-        labelled = any(value.index.names) or value.index.dtype.kind != "i"
-        if value.ndim == 1 and not labelled:
-            return value.tolist()
-        return (value.reset_index() if labelled else value).to_dict("records")
-    for method in ("to_dicts", "to_pylist", "tolist"):
+        return _from_pandas(value)
+    if hasattr(value, "rename_columns"):  # Arrow
+        return value.rename_columns(numbered(value.column_names)).to_pylist()
+    if getattr(getattr(value, "dtype", None), "names", None):  # NumPy's records
+        return list(value) if value.ndim else _row(value.dtype.names, value)
+    for method in ("to_dicts", "to_pylist", "to_list", "tolist"):
         if hasattr(value, method):
-            return _as_json_type(getattr(value, method)())
+            return as_json_type(getattr(value, method)())
     return to_jsonable_python(value)  # dates, UUIDs, enums, paths; an unknown type raises
+
+
+def _from_pandas(table: Any) -> Any:
+    """The index is kept, unless it only counts the rows from 0: it may hold years or ids."""
+    index = table.index
+    only_counts = not any(index.names) and index.dtype.kind == "i" and list(index) == list(range(len(index)))
+    if only_counts and table.ndim == 1:
+        return table.tolist()
+    if not only_counts:
+        table = table.reset_index(allow_duplicates=True)
+    names = numbered(_column_name(each) for each in table.columns)
+    return table.set_axis(names, axis="columns").to_dict("records")
+
+
+def _column_name(label: Any) -> str:
+    if isinstance(label, tuple):  # of several levels, as after agg() or pivot_table()
+        return " ".join(str(part) for part in label if part != "")
+    return str(as_json_type(label))

@@ -8,9 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from fivesteps.agent import Agent
+from fivesteps.agent import Agent, Run
 from fivesteps.providers import Model
-from fivesteps.run import Run
 
 from . import blocks
 from .blocks import note, stack

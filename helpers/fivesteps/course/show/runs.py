@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from fivesteps.agent import Run
 from fivesteps.conversation import Call, Json, Result, Turn
-from fivesteps.run import Run
 
 from .blocks import note, stack
 from .diagram import steps

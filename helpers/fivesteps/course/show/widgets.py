@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from fivesteps.agent import Run
 from fivesteps.conversation import Call
-from fivesteps.run import Run
 from fivesteps.tools import User
 
 from .blocks import as_view, note, stack

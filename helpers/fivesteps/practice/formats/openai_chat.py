@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...conversation import Json
-from ...providers.reasoning import takes_effort_none, takes_tools_on_chat
+from ...providers.vendors import takes_effort_none, takes_tools_on_chat
 from ..neutral import Fragment, Message, Refusal, Reply, Request, SentResult, joined, pieces, text_of
 from ..rules import Rules
 from ..strict import check_openai

@@ -1,15 +1,11 @@
 """Gemini's generate_content: a turn is a list of parts, and all its results go back in one user turn."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
-
-from pydantic_core import from_json
+from collections.abc import Sequence
 
 from fivesteps.conversation import Json, Result, Stop, Turn, Usage
-from fivesteps.providers.clients import Connection, gemini_client
-from fivesteps.providers.errors import Unfinished
-from fivesteps.providers.model import CHOICES, Model, ToolSpec
-from fivesteps.providers.reading import MADE_UP, count, read_calls, stop_for
+from fivesteps.providers.codecs import schemas
+from fivesteps.providers.codecs.base import CHOICES, Codec, ToolSpec, Unfinished
+from fivesteps.providers.codecs.reading import MADE_UP, count, read_calls, stop_for
 
 _CUT: dict[str | None, Stop | None] = {  # any other reason is one of the many filters
     None: None,
@@ -22,32 +18,64 @@ _CUT: dict[str | None, Stop | None] = {  # any other reason is one of the many f
     "TOO_MANY_TOOL_CALLS": "malformed",
     "UNEXPECTED_TOOL_CALL": "malformed",
 }
-_STANDARD_BASE64 = str.maketrans("-_", "+/")
 
 
-class GenerateContent(Model):
+class ContentChunks:
+    def __init__(self) -> None:
+        self._reply: Json = {}
+        self._candidate: Json = {}
+        self._content: Json = {"role": "model"}
+        self._parts: list[Json] = []
+
+    def add(self, chunk: Json) -> str:
+        candidate = (chunk.pop("candidates", None) or [{}])[0]
+        content = candidate.get("content") or {}
+        self._reply.update(chunk)
+        self._candidate.update(candidate)
+        self._content.update(content)
+        text = ""
+        for part in content.get("parts") or []:
+            text += _visible(part)
+            _add_part(self._parts, part)
+        return text
+
+    def reply(self) -> Json:
+        if "finishReason" in self._candidate:
+            content = self._content | {"parts": self._parts}
+            return self._reply | {"candidates": [self._candidate | {"content": content}]}
+        if "blockReason" in self._reply.get("promptFeedback", {}):
+            return self._reply
+        raise Unfinished
+
+
+class GenerateContent(Codec):
     format = "gemini"
     vendor = "gemini"
+    assembler = ContentChunks
+
+    def path(self, stream: bool) -> str:
+        is_full_name = self.model.startswith(("models/", "tunedModels/", "publishers/", "projects/"))
+        model = self.model if is_full_name else f"models/{self.model}"
+        return f"{model}:streamGenerateContent?alt=sse" if stream else f"{model}:generateContent"
+
+    def streamed(self, request: Json) -> Json:
+        return request  # the path asks for the stream
 
     def user_items(self, text: str) -> list[Json]:
         return [{"role": "user", "parts": [{"text": text}]}]
 
-    def result_items(self, results: Sequence[Result]) -> list[Json]:
-        parts = [
-            {
-                "functionResponse": {
-                    **({} if result.call.id.startswith(MADE_UP) else {"id": result.call.id}),
-                    "name": result.call.name,
-                    "response": {"output" if result.ok else "error": result.value},  # must be an object
-                }
-            }
-            for result in results
-        ]
-        return [{"role": "user", "parts": parts}] if parts else []
+    def answer_items(self, text: str) -> list[Json]:
+        return [{"role": "model", "parts": [{"text": text}]}]
 
-    def _connect(self, connection: Connection) -> str:
-        self._client, key = gemini_client(connection)
-        return key
+    def result_items(self, results: Sequence[Result]) -> list[Json]:
+        parts = []
+        for result in results:
+            response = {"output" if result.ok else "error": result.value}  # it must be an object
+            answer = {"id": result.call.wire_id, "name": result.call.name, "response": response}
+            if result.call.wire_id.startswith(MADE_UP):
+                del answer["id"]
+            parts.append({"functionResponse": answer})
+        return [{"role": "user", "parts": parts}] if parts else []
 
     def _body(self, history: list[Json], instructions: str | None) -> Json:
         return {  # the model's name is in the path
@@ -60,7 +88,11 @@ class GenerateContent(Model):
         if not tools:
             return {"tools": list(self.options.server_tools)}
         declared = [  # not "parameters", which refuses $ref
-            {"name": tool.name, "description": tool.description, "parametersJsonSchema": tool.schema}
+            {
+                "name": tool.name,
+                "description": tool.description,
+                "parametersJsonSchema": schemas.portable(tool.schema),
+            }
             for tool in tools
         ]
         config: Json = {}
@@ -74,44 +106,9 @@ class GenerateContent(Model):
         fields: Json = {"tools": [{"functionDeclarations": declared}, *self.options.server_tools]}
         return fields | ({"toolConfig": config} if config else {})
 
-    def _arguments(self, request: Json, **config: Any) -> Json:
-        """The SDK lays `extra_body` over its own body unconverted, so `contents` here is a stand-in."""
-        from google.genai.types import GenerateContentConfig
-
-        config |= {"http_options": {"extra_body": request}, "automatic_function_calling": {"disable": True}}
-        if "automatic_continuation" in GenerateContentConfig.model_fields:  # not in google-genai 2
-            config["automatic_continuation"] = False
-        return {"model": self.name, "contents": "-", "config": GenerateContentConfig(**config)}
-
-    def _post(self, request: Json) -> Json:
-        arguments = self._arguments(request, should_return_http_response=True)
-        reply: Json = from_json(self._client.models.generate_content(**arguments).sdk_http_response.body)
-        return reply
-
-    def _stream(self, request: Json, reply: Json) -> Iterator[str]:
-        candidate: Json = {}
-        parts: list[Json] = []
-        for typed in self._client.models.generate_content_stream(**self._arguments(request)):
-            # The SDK gives no raw stream, so each chunk is turned back into wire JSON.
-            chunk = typed.model_dump(
-                mode="json", by_alias=True, exclude_none=True, exclude={"sdk_http_response"}
-            )
-            latest = (chunk.pop("candidates", None) or [{}])[0]
-            reply.update(chunk)
-            candidate.update(latest)
-            for part in latest.get("content", {}).get("parts", []):
-                if "thoughtSignature" in part:
-                    part["thoughtSignature"] = part["thoughtSignature"].translate(_STANDARD_BASE64)
-                _add_part(parts, part)
-                yield _visible(part)
-        if "finishReason" in candidate:
-            reply["candidates"] = [{**candidate, "content": {"role": "model", "parts": parts}}]
-        elif "blockReason" not in reply.get("promptFeedback", {}):
-            raise Unfinished
-
-    def _read(self, reply: Json) -> Turn:
+    def read(self, reply: Json) -> Turn:
         if not reply.keys() & {"candidates", "promptFeedback", "usageMetadata"}:
-            raise ValueError(reply.get("error") or "it has no candidates")
+            raise ValueError("it has no candidates")
         candidate = (reply.get("candidates") or [{}])[0]
         blocked = (reply.get("promptFeedback") or {}).get("blockReason")
         reason = blocked or candidate.get("finishReason")
@@ -132,7 +129,7 @@ class GenerateContent(Model):
                 count(usage, "candidatesTokenCount", "thoughtsTokenCount"),
                 count(usage, "cachedContentTokenCount"),
             ),
-            model=reply.get("modelVersion") or self.name,
+            model=reply.get("modelVersion") or self.model,
             items=[{"role": "model", **content}] if parts else [],  # a turn with no parts is a 400
             reply=reply,
         )

@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from pydantic_core import from_json
 
 from fivesteps.conversation import Call, Json, Stop
+
+Mend = Callable[[Any], Any]
 
 MADE_UP = "fivesteps_call_"  # starts the id of a call that came without one of its own
 
@@ -48,26 +50,31 @@ def read_calls(found: Iterable[tuple[Any, Any, Any]], cut: Stop | None) -> list[
     return list(calls.values())
 
 
-def echo(
-    items: Sequence[Json], kind: str, calls: Sequence[Call], id_key: str, object_key: str = ""
-) -> list[Json]:
+def echo(items: Sequence[Json], kind: str, calls: Sequence[Call], id_key: str, **mends: Mend) -> list[Json]:
     """`items` as they came, but for a call (of type `kind`) that could not be sent back.
 
-    Such a call lacks an id for its result to name, or has broken text where `object_key` takes an object.
+    Such a call lacks an id for its result to name, or has broken arguments in a field that `mends` names.
     """
     remaining = iter(calls)
     echoed = []
     for item in items:
         if item.get("type") == kind:
-            call = next(remaining)
-            item = {**item, id_key: call.id}
-            if object_key and not isinstance(item.get(object_key), dict):
-                item[object_key] = parse_object(item.get(object_key))
+            mended = {key: mend(item.get(key)) for key, mend in mends.items()}
+            item = {**item, id_key: next(remaining).id, **mended}
         echoed.append(item)
     return echoed
 
 
+def readable_text(written: Any) -> Any:
+    """Some servers parse past calls, so broken text that went back would fail every later request."""
+    if isinstance(parse_arguments(written, finished=False), dict):
+        return written
+    return "{}"
+
+
 def parse_object(written: Any) -> Json:
+    if isinstance(written, dict):
+        return written
     value = parse_arguments(written)
     return value if isinstance(value, dict) else {}
 

@@ -1,35 +1,60 @@
 """OpenAI's Responses API: a turn is a list of items, and a call is one of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from fivesteps.conversation import Json, Result, Stop, Turn, Usage
-from fivesteps.providers import strict
-from fivesteps.providers.clients import Connection, openai_client
-from fivesteps.providers.errors import Unfinished
-from fivesteps.providers.model import CHOICES, Model, ToolSpec
-from fivesteps.providers.reading import count, echo, read_calls, stop_for
+from fivesteps.providers.codecs import schemas, strict
+from fivesteps.providers.codecs.base import CHOICES, Codec, ToolSpec, Unfinished
+from fivesteps.providers.codecs.reading import count, echo, read_calls, readable_text, stop_for
 
 
-class Responses(Model):
+class ResponseEvents:
+    def __init__(self) -> None:
+        self._reply: Json = {}
+        self._items: list[Json] = []
+
+    def add(self, event: Json) -> str:
+        match event.get("type"):
+            case "response.output_text.delta":
+                return str(event["delta"])
+            case "response.output_item.done":  # whole, with a reasoning item's encrypted content
+                self._items.append(event["item"])
+            case "response.completed" | "response.incomplete" | "response.failed":
+                self._reply = event["response"]
+        return ""
+
+    def reply(self) -> Json:
+        if not self._reply:
+            raise Unfinished
+        if len(self._items) >= len(self._reply.get("output") or []):
+            return self._reply | {"output": self._items}
+        return self._reply
+
+
+class Responses(Codec):
     format = "openai-responses"
     vendor = "openai"
+    assembler = ResponseEvents
+    dispensable = {"store": None, "parallel_tool_calls": None}
+
+    def path(self, stream: bool) -> str:
+        return "/responses"
 
     def user_items(self, text: str) -> list[Json]:
         return [{"role": "user", "content": text}]
 
+    def answer_items(self, text: str) -> list[Json]:
+        return [{"role": "assistant", "content": text}]
+
     def result_items(self, results: Sequence[Result]) -> list[Json]:
         return [
-            {"type": "function_call_output", "call_id": result.call.id, "output": result.content}
+            {"type": "function_call_output", "call_id": result.call.wire_id, "output": result.content}
             for result in results
         ]
 
-    def _connect(self, connection: Connection) -> str:
-        self._client = openai_client(connection)
-        return self._client.key
-
     def _body(self, history: list[Json], instructions: str | None) -> Json:
         return {
-            "model": self.name,
+            "model": self.model,
             **({"instructions": instructions} if instructions else {}),
             "input": history,
             "max_output_tokens": self.options.max_output_tokens,
@@ -37,44 +62,24 @@ class Responses(Model):
         }
 
     def _tool_fields(self, tools: Sequence[ToolSpec], choice: str) -> Json:
-        declared = [
-            {
-                "type": "function",
-                "name": tool.name,
-                "description": tool.description,
-                "parameters": strict.for_openai(tool.schema) if self.options.strict else tool.schema,
-                "strict": self.options.strict,  # left out, it means "try strict"
-            }
-            for tool in tools
-        ]
-        fields: Json = {"tools": [*declared, *self.options.server_tools]}
+        fields: Json = {"tools": [*map(self._declare, tools), *self.options.server_tools]}
         if choice != "auto":
             fields["tool_choice"] = choice if choice in CHOICES else {"type": "function", "name": choice}
         if not self.options.parallel_calls:
             fields["parallel_tool_calls"] = False
         return fields
 
-    def _post(self, request: Json) -> Json:
-        return self._client.post("/responses", request)
+    def _declare(self, tool: ToolSpec) -> Json:
+        strict_schema = strict.for_openai(tool) if self.options.strict else None
+        return {
+            "type": "function",
+            "name": tool.name,
+            "description": tool.description,
+            "parameters": strict_schema or schemas.for_openai(tool.schema),
+            "strict": strict_schema is not None,  # left out, it means "try strict"
+        }
 
-    def _stream(self, request: Json, reply: Json) -> Iterator[str]:
-        items = []
-        for event in self._client.events("/responses", {**request, "stream": True}):
-            match event.get("type"):
-                case "response.output_text.delta":
-                    yield event["delta"]
-                case "response.output_item.done":  # whole, with a reasoning item's encrypted content
-                    items.append(event["item"])
-                case "response.completed" | "response.incomplete" | "response.failed":
-                    reply.update(event["response"])
-                case "error":
-                    raise Unfinished(event)
-        if not reply:
-            raise Unfinished
-        if len(items) >= len(reply.get("output") or []):
-            reply["output"] = items
-
-    def _read(self, reply: Json) -> Turn:
+    def read(self, reply: Json) -> Turn:
         status = reply.get("status")
         if reply.get("error") or status in ("failed", "cancelled", "queued", "in_progress"):
             raise Unfinished(reply.get("error") or f"its status is {status}")
@@ -100,8 +105,9 @@ class Responses(Model):
                 count(usage, "input_tokens"),
                 count(usage, "output_tokens"),
                 count(usage.get("input_tokens_details"), "cached_tokens"),
+                count(usage.get("input_tokens_details"), "cache_write_tokens"),
             ),
-            model=reply.get("model") or self.name,
-            items=echo(items, "function_call", calls, "call_id"),
+            model=reply.get("model") or self.model,
+            items=echo(items, "function_call", calls, "call_id", arguments=readable_text),
             reply=reply,
         )

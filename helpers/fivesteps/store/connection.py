@@ -1,0 +1,81 @@
+"""The table of runs, and transactions on it that are safe among threads and after a fork."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+import sqlalchemy as sql
+
+RUNS = sql.Table(
+    "fivesteps_runs",
+    sql.MetaData(),
+    sql.Column("id", sql.String(64), primary_key=True),
+    sql.Column("conversation_id", sql.String(64), nullable=False, index=True),
+    sql.Column("user_id", sql.Text, index=True),
+    sql.Column("status", sql.String(32), nullable=False),
+    sql.Column("saved_at", sql.Double, nullable=False),  # seconds since 1970, like held_until
+    sql.Column("holder", sql.String(64)),  # the claim that may change this row
+    sql.Column("held_until", sql.Double, nullable=False),
+    sql.Column("run", sql.Text, nullable=False),
+)
+
+
+class Database:
+    def __init__(self, url: str | sql.URL | sql.Engine) -> None:
+        self.engine = url if isinstance(url, sql.Engine) else _engine_for(url)
+        self._start_in_this_process()
+        self._create_table()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sql.Connection]:
+        if self._pid != os.getpid():  # the parent's connections are the parent's
+            self.engine.dispose(close=False)
+            self._start_in_this_process()
+        with self._one_writer, self.engine.begin() as connection:
+            yield connection
+
+    def _start_in_this_process(self) -> None:
+        self._pid = os.getpid()
+        self._one_writer: AbstractContextManager[object] = nullcontext()
+        if self.engine.dialect.name == "sqlite":  # whose own waiting is unfair, so some threads would starve
+            self._one_writer = threading.Lock()
+
+    def _create_table(self) -> None:
+        try:
+            RUNS.metadata.create_all(self.engine)
+        except sql.exc.DBAPIError:  # another process may have just made it; any other fault comes again
+            RUNS.metadata.create_all(self.engine)
+
+
+def _engine_for(address: str | sql.URL) -> sql.Engine:
+    try:
+        url = sql.make_url(address)
+    except sql.exc.ArgumentError:  # not echoed, because it may hold a password
+        raise ValueError('RunStore takes a URL, such as "sqlite:///runs.db" or "postgresql://...".') from None
+    if url.get_backend_name() == "sqlite":
+        return _sqlite_engine(url)
+    if url.drivername in ("postgres", "postgresql"):
+        url = url.set(drivername="postgresql+psycopg")
+    try:
+        return sql.create_engine(url, pool_pre_ping=True, hide_parameters=True)
+    except ImportError as error:
+        raise ImportError(
+            f"This database needs the package {error.name}. For PostgreSQL, install the `postgres` extra."
+        ) from None
+
+
+def _sqlite_engine(url: sql.URL) -> sql.Engine:
+    options = {"timeout": 30, "check_same_thread": False}
+    if url.database in (None, "", ":memory:"):
+        return sql.create_engine(url, connect_args=options, hide_parameters=True, poolclass=sql.StaticPool)
+    if "uri" not in url.query:
+        path = Path(str(url.database)).absolute()
+        if not path.exists():
+            path.touch(mode=0o600)  # it holds people's conversations
+        url = url.set(database=str(path))
+    engine = sql.create_engine(url, connect_args=options, hide_parameters=True)
+    # Without this, the text of a deleted run would stay in the file's free pages.
+    sql.event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA secure_delete = ON"))
+    return engine
