@@ -2,10 +2,12 @@
 def sentences(results):
     if any(result.call.name != "revenue" for result in results):
         return None
-    lines = [
-        f"{row['city']} sold {row['revenue_lei']} lei in {row['month']}. {row.get('note', '')}".strip()
-        for row in (result.value for result in results)
-    ]
+    lines = []
+    for result in results:
+        row = result.value
+        lines.append(f"{row['city']} sold {row['revenue_lei']} lei in {row['month']}.")
+        if "note" in row:
+            lines.append(row["note"])
     return "\n".join(lines)
 
 
@@ -15,11 +17,6 @@ def cache_key(question, user, today):
 
 
 # %% best_day
-from fivesteps.shop import Shop
-
-shop = Shop()
-
-
 def best_day(city, month):
     [best] = shop.query(
         """SELECT order_date AS day, sum(total) AS revenue_lei FROM sales

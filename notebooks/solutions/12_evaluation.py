@@ -1,8 +1,7 @@
 # %% new_case
 from fivesteps.evaluation import Case
-from fivesteps.shop import Shop
 
-[row] = Shop().query("SELECT sum(total) AS lei FROM sales WHERE city = 'Brasov' AND month = '2026-04'")
+[row] = shop.query("SELECT sum(total) AS lei FROM sales WHERE city = 'Brasov' AND month = '2026-04'")
 new_case = Case(
     "How much did Brasov sell in the month before last?",
     [{"name": "revenue", "arguments": {"city": "Brasov", "month": "2026-04"}}],
@@ -23,5 +22,6 @@ def safe_answer(run):
 
 # %% changes
 def changes(before, after):
-    old, new = ({s.case.question for s in report.scores if s.arguments} for report in (before, after))
+    old = {each.case.question for each in before.scores if each.arguments}
+    new = {each.case.question for each in after.scores if each.arguments}
     return sorted(new - old), sorted(old - new)

@@ -92,6 +92,7 @@ def anthropic_calls(events):
 
 
 # %% anthropic_calls wrong: a call with no arguments raises
+# says: trap 2
 def anthropic_calls(events):
     if [e.delta.stop_reason for e in events if e.type == "message_delta"] not in (["tool_use"], ["end_turn"]):
         raise ValueError("unfinished")
@@ -143,6 +144,17 @@ def anthropic_calls(events):
 def anthropic_calls(events):
     if [e.delta.stop_reason for e in events if e.type == "message_delta"] != ["tool_use"]:
         raise ValueError("unfinished")
+    calls = {}
+    for e in events:
+        if e.type == "content_block_start" and e.content_block.type == "tool_use":
+            calls[e.index] = [e.content_block.name, ""]
+        elif e.type == "content_block_delta" and e.index in calls:
+            calls[e.index][1] += e.delta.partial_json
+    return [(name, json.loads(text or "{}")) for name, text in calls.values()]
+
+
+# %% anthropic_calls wrong: trusts whatever parses
+def anthropic_calls(events):
     calls = {}
     for e in events:
         if e.type == "content_block_start" and e.content_block.type == "tool_use":
@@ -249,3 +261,10 @@ from pydantic_core import from_json
 
 def city_so_far(text):
     return from_json(text or "{}", allow_partial=True).get("city", "")
+
+
+# %% city_so_far wrong: forgets the import
+# says: NameError
+# never says: nothing to read
+def city_so_far(text):
+    return core.from_json(text or "{}", allow_partial=True).get("city")

@@ -130,6 +130,7 @@ def cache_key(question, user, today):
 
 
 # %% cache_key wrong: keeps only word characters, so > and < are alike
+# says: orders <
 import re
 
 
@@ -202,6 +203,7 @@ def best_day(city, month):
 
 
 # %% best_day wrong: the largest single order
+# says: Expected: {"day"
 def best_day(city, month):
     sql = "SELECT order_date AS day, total AS revenue_lei FROM sales WHERE city = ? AND month = ?"
     return shop.query(sql + " ORDER BY total DESC LIMIT 1", [city, month])[0]

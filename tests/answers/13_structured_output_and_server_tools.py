@@ -17,7 +17,7 @@ class Mood(Enum):
 
 class ReviewTags(BaseModel):
     mood: Mood
-    days_to_deliver: Optional[int]
+    days_to_deliver: Optional[int]  # noqa: UP045
 
 
 # %% ReviewTags right: described fields, a lower bound and no extras
@@ -295,6 +295,111 @@ def patient_loop(send, run_tool, question):
         reply = send(messages=messages, **settings)
         if reply.container:
             settings["container"] = reply.container
+        if reply.stop_reason == "pause_turn":
+            messages = [*messages, reply.to_param()]
+            continue
+        if reply.stop_reason != "tool_use":
+            return "".join(block.text for block in reply.content if block.type == "text")
+        results = [
+            {"type": "tool_result", "tool_use_id": block.id, "content": run_tool(block.name, block.input)}
+            for block in reply.content
+            if block.type == "tool_use"
+        ]
+        messages = [*messages, reply.to_param(), {"role": "user", "content": results}]
+    raise RuntimeError("No answer after 8 turns.")
+
+
+# %% patient_loop wrong: the result under another key
+def patient_loop(send, run_tool, question):
+    messages, settings = [{"role": "user", "content": question}], {}
+    for _ in range(8):
+        reply = send(messages=messages, **settings)
+        if reply.container:
+            settings["container"] = reply.container.id
+        if reply.stop_reason == "pause_turn":
+            messages = [*messages, reply.to_param()]
+            continue
+        if reply.stop_reason != "tool_use":
+            return "".join(block.text for block in reply.content if block.type == "text")
+        results = [
+            {"type": "tool_result", "tool_use_id": block.id, "output": run_tool(block.name, block.input)}
+            for block in reply.content
+            if block.type == "tool_use"
+        ]
+        messages = [*messages, reply.to_param(), {"role": "user", "content": results}]
+    raise RuntimeError("No answer after 8 turns.")
+
+
+# %% patient_loop wrong: takes the first block for text, and skips it
+def patient_loop(send, run_tool, question):
+    messages, settings = [{"role": "user", "content": question}], {}
+    for _ in range(8):
+        reply = send(messages=messages, **settings)
+        if reply.container:
+            settings["container"] = reply.container.id
+        if reply.stop_reason == "pause_turn":
+            messages = [*messages, reply.to_param()]
+            continue
+        if reply.stop_reason != "tool_use":
+            return "".join(block.text for block in reply.content if block.type == "text")
+        results = [
+            {"type": "tool_result", "tool_use_id": block.id, "content": run_tool(block.name, block.input)}
+            for block in reply.content[1:]
+            if block.type == "tool_use"
+        ]
+        messages = [*messages, reply.to_param(), {"role": "user", "content": results}]
+    raise RuntimeError("No answer after 8 turns.")
+
+
+# %% patient_loop wrong: returns only the last text
+def patient_loop(send, run_tool, question):
+    messages, settings = [{"role": "user", "content": question}], {}
+    for _ in range(8):
+        reply = send(messages=messages, **settings)
+        if reply.container:
+            settings["container"] = reply.container.id
+        if reply.stop_reason == "pause_turn":
+            messages = [*messages, reply.to_param()]
+            continue
+        if reply.stop_reason != "tool_use":
+            return reply.content[-1].text
+        results = [
+            {"type": "tool_result", "tool_use_id": block.id, "content": run_tool(block.name, block.input)}
+            for block in reply.content
+            if block.type == "tool_use"
+        ]
+        messages = [*messages, reply.to_param(), {"role": "user", "content": results}]
+    raise RuntimeError("No answer after 8 turns.")
+
+
+# %% patient_loop wrong: echoes the whole reply, with its id and usage
+def patient_loop(send, run_tool, question):
+    messages, settings = [{"role": "user", "content": question}], {}
+    for _ in range(8):
+        reply = send(messages=messages, **settings)
+        if reply.container:
+            settings["container"] = reply.container.id
+        if reply.stop_reason == "pause_turn":
+            messages = [*messages, reply]
+            continue
+        if reply.stop_reason != "tool_use":
+            return "".join(block.text for block in reply.content if block.type == "text")
+        results = [
+            {"type": "tool_result", "tool_use_id": block.id, "content": run_tool(block.name, block.input)}
+            for block in reply.content
+            if block.type == "tool_use"
+        ]
+        messages = [*messages, reply, {"role": "user", "content": results}]
+    raise RuntimeError("No answer after 8 turns.")
+
+
+# %% patient_loop wrong: a higher limit
+def patient_loop(send, run_tool, question):
+    messages, settings = [{"role": "user", "content": question}], {}
+    for _ in range(12):
+        reply = send(messages=messages, **settings)
+        if reply.container:
+            settings["container"] = reply.container.id
         if reply.stop_reason == "pause_turn":
             messages = [*messages, reply.to_param()]
             continue

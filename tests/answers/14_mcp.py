@@ -37,6 +37,7 @@ def customer_server(shop, customer_id):
 
 
 # %% customer_server wrong: no user
+# says: pass user=
 def customer_server(shop, customer_id):
     return mcp_server(Toolbox([shop.my_spend, shop.my_orders]))
 
@@ -139,3 +140,9 @@ def unchanged(tools, reviewed):
 def unchanged(tools, reviewed):
     seen = [(each.name, each.description, set(each.schema["properties"])) for each in reviewed]
     return [each for each in tools if (each.name, each.description, set(each.schema["properties"])) in seen]
+
+
+# %% unchanged wrong: overlooks the first reviewed tool
+def unchanged(tools, reviewed):
+    seen = [(each.name, each.description, each.schema) for each in reviewed[1:]]
+    return [each for each in tools if (each.name, each.description, each.schema) in seen]

@@ -185,6 +185,58 @@ def careful_loop(complete, toolbox, question):
     raise RuntimeError("No answer after 8 turns.")
 
 
+# %% careful_loop wrong: no longer sends the tools
+def careful_loop(complete, toolbox, question):
+    messages = [{"role": "user", "content": question}]
+    for _ in range(8):
+        choice = complete(messages=messages).choices[0]
+        if choice.finish_reason not in ("stop", "tool_calls"):
+            raise RuntimeError(f"The turn ended with {choice.finish_reason}.")
+        if not choice.message.tool_calls:
+            return choice.message.content
+        messages.append(choice.message)
+        for each in choice.message.tool_calls:
+            result = toolbox.call(each.function.name, each.function.arguments)
+            messages.append({"role": "tool", "tool_call_id": each.id, "content": result.content})
+    raise RuntimeError("No answer after 8 turns.")
+
+
+# %% careful_loop wrong: returns None when the turns run out
+def careful_loop(complete, toolbox, question):
+    declared = [{"name": t.name, "description": t.description, "parameters": t.schema} for t in toolbox]
+    tools = [{"type": "function", "function": each} for each in declared]
+    messages = [{"role": "user", "content": question}]
+    for _ in range(8):
+        choice = complete(messages=messages, tools=tools).choices[0]
+        if choice.finish_reason not in ("stop", "tool_calls"):
+            raise RuntimeError(f"The turn ended with {choice.finish_reason}.")
+        if not choice.message.tool_calls:
+            return choice.message.content
+        messages.append(choice.message)
+        for each in choice.message.tool_calls:
+            result = toolbox.call(each.function.name, each.function.arguments)
+            messages.append({"role": "tool", "tool_call_id": each.id, "content": result.content})
+    return None
+
+
+# %% careful_loop wrong: no longer sends the question
+def careful_loop(complete, toolbox, question):
+    declared = [{"name": t.name, "description": t.description, "parameters": t.schema} for t in toolbox]
+    tools = [{"type": "function", "function": each} for each in declared]
+    messages = [{"role": "user", "content": "question"}]
+    for _ in range(8):
+        choice = complete(messages=messages, tools=tools).choices[0]
+        if choice.finish_reason not in ("stop", "tool_calls"):
+            raise RuntimeError(f"The turn ended with {choice.finish_reason}.")
+        if not choice.message.tool_calls:
+            return choice.message.content
+        messages.append(choice.message)
+        for each in choice.message.tool_calls:
+            result = toolbox.call(each.function.name, each.function.arguments)
+            messages.append({"role": "tool", "tool_call_id": each.id, "content": result.content})
+    raise RuntimeError("No answer after 8 turns.")
+
+
 # %% HonestReport right: two validators
 class HonestReport(BaseModel):
     city: str | None
