@@ -23,26 +23,21 @@ def check_room() -> None:
     """Raise unless there is disk for what is left to fetch, and memory to run it."""
     from fivesteps.local import resources
 
-    fetched = max((part.stat().st_size for part in _blobs().glob("*.part")), default=0)
+    fetched = max((part.stat().st_size for part in _folder().glob("*.part")), default=0)
     resources.check_memory(SIZE)
-    resources.check_disk(_blobs(), SIZE - fetched)
+    resources.check_disk(_folder(), SIZE - fetched)
 
 
 def fetch() -> Path:
     """Download the model with a progress bar, from wherever an earlier try stopped."""
     import httpx2
     from filelock import FileLock
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import HfHubHTTPError
 
     try:
-        _blobs().mkdir(parents=True, exist_ok=True)
-        with FileLock(_blobs().parent / "download.lock"):  # a second kernel waits, and then finds the file
-            if found := cached():
-                return found
-            _fetch_blob()
-            return Path(hf_hub_download(REPOSITORY, FILE))  # sees the blob, and only links it into the cache
-    except (OSError, httpx2.HTTPError, HfHubHTTPError) as error:
+        _folder().mkdir(parents=True, exist_ok=True)
+        with FileLock(_folder() / "download.lock"):  # a second kernel waits, and then finds the file
+            return cached() or _download()
+    except (OSError, httpx2.HTTPError) as error:
         reason = str(error).strip().partition("\n")[0]
         raise LocalModelError(
             f"Could not download {REPOSITORY} ({reason}). `fivesteps model get` carries on from where this "
@@ -50,21 +45,17 @@ def fetch() -> Path:
         ) from error
 
 
-def _fetch_blob() -> None:
-    """`hf_hub_download` throws a cut download away, so the bytes are fetched here, with its own helper."""
+def _download() -> Path:
+    """`hf_hub_download` throws a cut download away, so this uses its parts, and its layout for the cache."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
     from huggingface_hub.file_download import http_get
 
     remote = get_hf_file_metadata(hf_hub_url(REPOSITORY, FILE))
-    checksum = remote.etag or ""  # for a large file, its SHA-256
-    if not checksum.isalnum():
-        raise OSError("the reply names no checksum, so something other than Hugging Face may have answered")
-    blob, part = _blobs() / checksum, _blobs() / f"{checksum}.part"
-    if blob.exists():
-        return
+    checksum, commit = remote.etag or "", remote.commit_hash or ""  # a large file's ETag is its SHA-256
+    if not (checksum.isalnum() and commit.isalnum()):
+        raise OSError("the reply is not Hugging Face's: this network may want you to sign in")
+    part = _folder() / f"{checksum}.part"
     with part.open("ab") as file:
-        if remote.size and file.tell() > remote.size:
-            file.seek(file.truncate(0))
         http_get(
             remote.location, file, resume_size=file.tell(), expected_size=remote.size, displayed_filename=NAME
         )
@@ -73,11 +64,16 @@ def _fetch_blob() -> None:
     if not is_whole:
         part.unlink()
         raise LocalModelError("The download was damaged, and is deleted. Run `fivesteps model get` again.")
-    part.replace(blob)
+
+    model, branch = _folder() / "snapshots" / commit / FILE, _folder() / "refs" / "main"
+    model.parent.mkdir(parents=True, exist_ok=True)
+    branch.parent.mkdir(exist_ok=True)
+    branch.write_text(commit, encoding="utf-8")
+    return part.replace(model)
 
 
-def _blobs() -> Path:
+def _folder() -> Path:
     from huggingface_hub import constants
     from huggingface_hub.file_download import repo_folder_name
 
-    return Path(constants.HF_HUB_CACHE) / repo_folder_name(repo_id=REPOSITORY, repo_type="model") / "blobs"
+    return Path(constants.HF_HUB_CACHE) / repo_folder_name(repo_id=REPOSITORY, repo_type="model")

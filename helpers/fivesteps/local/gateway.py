@@ -64,7 +64,11 @@ class Handler(practice.Handler):
             self.check_caller()
             data = self.read_body()
             if format:
-                self.answer(format, parse_body(data), in_path)
+                body = parse_body(data)
+                if needs_translation(format, body, self.server.upstream):
+                    self.translate(format, body, in_path)
+                else:
+                    self.forward(format, body)
             elif path.startswith("/v1/") and ".." not in path:  # the list of models, a count of tokens
                 with self.ask(self.command, path, data) as reply:
                     self.pass_on(reply, _chunks(reply))
@@ -87,23 +91,20 @@ class Handler(practice.Handler):
                 raise Refusal("The local model does not answer web pages.", 403)
             raise Refusal("The local model needs the key that start() puts in the environment.", 401)
 
-    def answer(self, format: str, body: Json, in_path: dict[str, str]) -> None:
-        streamed = bool(body.get("stream") or in_path.get("stream"))
-        with _shape_of(format):
-            translated = needs_translation(format, body, self.server.upstream)
-        if translated:
-            with self.server.translator.sending_with(self.complete):
-                sent, turn, request = self.server.translator.answer(format, body, in_path.get("model", ""))
-            if streamed:
-                self.send_stream(FORMATS[format], FORMATS[format].events(sent, turn, request), turn.turn)
-            else:
-                self.send_json(200, sent)
-            return
+    def translate(self, format: str, body: Json, in_path: dict[str, str]) -> None:
+        with self.server.translator.sending_with(self.complete) as translator:
+            sent, reply, request = translator.answer(format, body, in_path.get("model", ""), {})
+        if body.get("stream") or in_path.get("stream"):
+            self.send_stream(FORMATS[format], FORMATS[format].events(sent, reply, request), reply.turn)
+        else:
+            self.send_json(200, sent)
+
+    def forward(self, format: str, body: Json) -> None:
         responses = self.server.responses
         with self.ask_model(format, body) as (reply, sent):
             if format != "openai-responses" or reply.status != 200:
                 self.pass_on(reply, _chunks(reply))
-            elif streamed:
+            elif body.get("stream"):
                 self.pass_on(reply, responses.events(reply, sent))
             else:
                 response = json.load(reply)

@@ -14,7 +14,8 @@ from fivesteps.practice.relay import Relay
 def needs_translation(format: str, body: Json, upstream: Upstream) -> bool:
     """Neither llama.cpp nor Ollama enforces `output_config.format` on Messages. Both do on Chat Completions."""
     if format == "anthropic":
-        return upstream.kind != "other" and bool((body.get("output_config") or {}).get("format"))
+        output = body.get("output_config")
+        return upstream.kind != "other" and isinstance(output, dict) and bool(output.get("format"))
     return format.startswith("gemini")
 
 
@@ -26,9 +27,12 @@ class Translator(Relay):
         self._thread = threading.local()
 
     @contextmanager
-    def sending_with(self, send: Callable[[Json], Json]) -> Iterator[None]:
+    def sending_with(self, send: Callable[[Json], Json]) -> Iterator["Translator"]:
         self._thread.send = send
-        yield
+        try:
+            yield self
+        finally:
+            del self._thread.send
 
     def post(self, body: Json) -> Json:
         reply: Json = self._thread.send(body)
