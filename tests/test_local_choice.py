@@ -9,7 +9,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import openai
 import pytest
-from tiny_model import write_tiny_model
 
 from fivesteps.course.local_mode import choose_model, local_sources
 from fivesteps.course.modes import SetupError
@@ -17,6 +16,7 @@ from fivesteps.local import LocalModelError, upstream
 from fivesteps.local.model_file import describe
 from fivesteps.local.requests import fit
 from fivesteps.practice.neutral import Refusal
+from tiny_model import write_tiny_model
 
 BUILT_IN = upstream.Upstream("m", "llama.cpp", "built-in", "m.gguf", tuple, has_our_template=True)
 OLLAMA = upstream.Upstream("m", "Ollama", "ollama", "url", tuple)

@@ -15,13 +15,13 @@ import httpx
 import openai
 import psutil
 import pytest
-from tiny_model import write_tiny_model
 
 from fivesteps import FORMATS, Agent, connect
 from fivesteps.cli import main
 from fivesteps.course import lesson, start
 from fivesteps.course.modes import SetupError
 from fivesteps.local import resources, servers
+from tiny_model import write_tiny_model
 
 MODEL = "Tiny-F32"
 HELLO = [{"role": "user", "content": "Hello"}]

@@ -15,6 +15,7 @@ def write_tiny_model(path, name="Tiny", architecture="smollm3"):
 
     writer = gguf.GGUFWriter(path, architecture)
     writer.add_name(name)
+    writer.add_sampling_temp(50.0)  # a suggestion, which greedy decoding must override
     writer.add_context_length(8192)
     writer.add_embedding_length(WIDTH)
     writer.add_feed_forward_length(WIDTH)

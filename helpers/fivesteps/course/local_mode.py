@@ -89,8 +89,8 @@ def _default_file() -> Path:
     if not _agrees(f"Local mode needs a model. Download {DOWNLOAD}, once? [y/N] "):
         raise SetupError(
             f"Local mode needs a model, and nothing was downloaded. To fetch {DOWNLOAD}, run "
-            "`fivesteps model get` (in a notebook, `!fivesteps model get`). Or set FIVESTEPS_LOCAL_MODEL to a "
-            "GGUF file."
+            "`fivesteps model get` (in a notebook, `!fivesteps model get`). Or set FIVESTEPS_LOCAL_MODEL "
+            "to a GGUF file."
         )
     return download_model()
 

@@ -131,7 +131,7 @@ class Handler(practice.Handler):
 
     @contextmanager
     def ask(self, method: str, path: str, data: bytes) -> Iterator[HTTPResponse]:
-        """Sent with http.client, which cassettes don't listen to. Hanging up makes the server stop writing."""
+        """Sent with http.client, which cassettes don't listen to. Hanging up stops the model."""
         upstream = self.server.upstream
         for tries_left in (1, 0):  # the server may have stopped just now, and `reach` starts ours again
             url, key = upstream.reach()

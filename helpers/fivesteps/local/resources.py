@@ -25,9 +25,9 @@ def check_memory(model_size: int) -> None:
     free = min([psutil.virtual_memory().available, *limits])
     if free < needed:
         raise LocalModelError(
-            f"The model needs about {gigabytes(needed)} of memory, and {gigabytes(free)} is free. Close other "
-            "programs (`fivesteps model stop` ends other models), or set FIVESTEPS_LOCAL_MODEL to a smaller "
-            "GGUF file. Replay needs no model."
+            f"The model needs about {gigabytes(needed)} of memory, and {gigabytes(free)} is free. Close "
+            "other programs (`fivesteps model stop` ends other models), or set FIVESTEPS_LOCAL_MODEL to a "
+            "smaller GGUF file. Replay needs no model."
         )
 
 

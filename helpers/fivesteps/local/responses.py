@@ -15,7 +15,7 @@ class Responses:
         self._stored: OrderedDict[str, list[Json]] = OrderedDict()
 
     def with_history(self, asked: Json) -> Json:
-        """Local servers store nothing, so `previous_response_id` is replaced by the items that it stands for."""
+        """Local servers store nothing, so `previous_response_id` becomes the items that it stands for."""
         body = dict(asked)
         if previous := body.pop("previous_response_id", None):
             if previous not in self._stored:

@@ -31,7 +31,10 @@ def llama_settings(path: Path, model: ModelFile, key: str) -> Any:
     if model.is_smollm3:
         params.chat_template = TEMPLATE.read_text(encoding="utf-8")
     params.default_template_kwargs = {"enable_thinking": "false"}
-    params.sampling.temp = 0.0  # greedy, unless a request sets a temperature
+    # Greedy, unless a request sets a temperature. Without the flag, one that the file suggests would win.
+    params.sampling.temp = 0.0
+    flags = xllamacpp.common_params_sampling_config
+    params.sampling.user_sampling_config = flags.COMMON_PARAMS_SAMPLING_CONFIG_TEMP
 
     params.hostnames, params.port = ["127.0.0.1"], 0  # any free port
     params.api_keys = [key]

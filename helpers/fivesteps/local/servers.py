@@ -1,7 +1,7 @@
 """Find, start and stop the server that all of a user's kernels share: one for each model file.
 
-Each has a private folder. The server holds `alive.lock` there for as long as it lives, and the system lets go of
-that however it dies. So `server.json` is believed only while the lock is held, and a pid is never trusted alone.
+Each has a private folder. The server holds `alive.lock` there for as long as it lives, and the system frees
+the lock however it dies. So `server.json` is believed only while the lock is held, and a pid never alone.
 """
 
 import hashlib
@@ -46,7 +46,7 @@ class Server:
 
 
 def ensure_running(model: Path) -> Server:
-    """The model's server, which is started first if need be. This is cheap enough to call for each request."""
+    """The model's server, which is started first if need be. Cheap enough to call for each request."""
     try:
         folder = folder_for(model)
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)

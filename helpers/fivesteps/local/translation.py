@@ -12,7 +12,7 @@ from fivesteps.practice.relay import Relay
 
 
 def needs_translation(format: str, body: Json, upstream: Upstream) -> bool:
-    """Neither llama.cpp nor Ollama enforces `output_config.format` on Messages. Both do on Chat Completions."""
+    """Neither llama.cpp nor Ollama enforces `output_config.format` on Messages. Both can on Chat."""
     if format == "anthropic":
         output = body.get("output_config")
         return upstream.kind != "other" and isinstance(output, dict) and bool(output.get("format"))
