@@ -119,6 +119,22 @@ def test_a_named_tool_is_called_with_arguments_that_fit():
     assert (reply.content[0].name, reply.content[0].input) == ("second", {"city": "Cluj"})
 
 
+def test_one_call_only_stops_a_model_that_would_go_on_calling():
+    eager = {"logit_bias": [["<tool_call>", 100]]}
+    settings = {
+        "model": MODEL,
+        "messages": HELLO,
+        "tools": CHAT_TOOLS,
+        "max_tokens": 120,
+        "extra_body": eager,
+    }
+    create = openai.OpenAI().chat.completions.create
+    assert len(create(**settings).choices[0].message.tool_calls) > 1
+    only = create(**settings, parallel_tool_calls=False).choices[0]
+    assert only.finish_reason == "tool_calls"
+    assert [json.loads(call.function.arguments) for call in only.message.tool_calls] == [{"city": "Cluj"}]
+
+
 def test_an_answer_is_held_to_its_schema():
     answer = {"type": "json_schema", "name": "answer", "schema": CITY}
     client = openai.OpenAI()

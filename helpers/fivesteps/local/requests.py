@@ -72,6 +72,8 @@ def _tell_ollama_of_thinking(format: str, body: Json, thinking: int) -> None:
 
 
 def _fit_to_llama_cpp(format: str, body: Json, thinking: int, upstream: Upstream) -> None:
+    if upstream.has_our_template:
+        _apply_one_call_only(format, body)
     call_required = _apply_tool_choice(format, body)
     for_template = {"enable_thinking": thinking > 0}
     if call_required and upstream.has_our_template:
@@ -85,6 +87,19 @@ def _fit_to_llama_cpp(format: str, body: Json, thinking: int, upstream: Upstream
         _spell_out_responses(body)
     if body.get("response_format", {}).get("type", "text") != "text" and body.get("tools"):
         _require_results(body)
+
+
+def _apply_one_call_only(format: str, body: Json) -> None:
+    """llama.cpp ignores a request for one call at a time, so stop the model at the end of its first."""
+    if format == "anthropic":
+        field, one_only = "stop_sequences", body.get("tool_choice", {}).get("disable_parallel_tool_use")
+    else:
+        field, one_only = "stop", body.get("parallel_tool_calls") is False
+    if one_only:
+        stops = body.get(field, [])
+        if isinstance(stops, str):
+            stops = [stops]
+        body[field] = [*stops, "</tool_call>"]
 
 
 def _apply_tool_choice(format: str, body: Json) -> bool:
