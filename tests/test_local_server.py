@@ -120,7 +120,7 @@ def test_a_named_tool_is_called_with_arguments_that_fit():
 
 
 def test_one_call_only_stops_a_model_that_would_go_on_calling():
-    eager = {"logit_bias": [["<tool_call>", 100]]}
+    eager = {"logit_bias": [["<tool_call>", 100]], "tool_choice": "required"}
     settings = {
         "model": MODEL,
         "messages": HELLO,
