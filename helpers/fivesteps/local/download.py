@@ -30,6 +30,7 @@ def check_room() -> None:
 
 def fetch() -> Path:
     """Download the model with a progress bar, from wherever an earlier try stopped."""
+    import httpx
     import httpx2
     from filelock import FileLock
 
@@ -37,7 +38,7 @@ def fetch() -> Path:
         _folder().mkdir(parents=True, exist_ok=True)
         with FileLock(_folder() / "download.lock"):  # a second kernel waits, and then finds the file
             return cached() or _download()
-    except (OSError, httpx2.HTTPError) as error:
+    except (OSError, httpx.HTTPError, httpx2.HTTPError) as error:  # the hub library has used both
         reason = str(error).strip().partition("\n")[0]
         raise LocalModelError(
             f"Could not download {REPOSITORY} ({reason}). `fivesteps model get` carries on from where this "
