@@ -132,13 +132,13 @@ def test_a_damaged_header_is_read_or_refused(tmp_path):
     [
         ("openai-chat", {}, 0),
         ("openai-chat", {"reasoning_effort": "none"}, 0),
-        ("openai-chat", {"reasoning_effort": "low"}, 256),
+        ("openai-chat", {"reasoning_effort": "low"}, 1024),
         ("openai-responses", {"reasoning": {"effort": "none"}}, 0),
         ("openai-responses", {"reasoning": {"effort": "high"}}, 1024),
-        ("openai-responses", {"reasoning": {"summary": "auto"}}, 512),
+        ("openai-responses", {"reasoning": {"summary": "auto"}}, 1024),
         ("anthropic", {"thinking": None}, 0),
         ("anthropic", {"thinking": {"type": "disabled"}}, 0),
-        ("anthropic", {"thinking": {"type": "adaptive"}, "output_config": {"effort": "low"}}, 256),
+        ("anthropic", {"thinking": {"type": "adaptive"}, "output_config": {"effort": "low"}}, 1024),
         ("anthropic", {"thinking": {"type": "enabled", "budget_tokens": 9000}}, 1024),
     ],
 )

@@ -11,7 +11,6 @@ LIMIT_FIELDS = {
     "openai-responses": "max_output_tokens",
     "anthropic": "max_tokens",
 }
-_THINKING_TOKENS = {"none": 0, "minimal": 128, "low": 256, "medium": 512}  # any greater effort gets the most
 
 
 def most_tokens() -> int:
@@ -36,19 +35,19 @@ def fit(format: str, asked: Json, upstream: Upstream) -> Json:
 
 
 def _thinking_tokens(format: str, body: Json) -> int:
-    """How long the request lets the model think. One that says nothing gets no thinking."""
+    """How long the model may think. Low effort gets no less: a thought cut short spills into the text."""
     if format == "anthropic":
         thinking = body.get("thinking", {"type": "disabled"})
         if thinking["type"] == "disabled":
             return 0
-        if thinking.get("budget_tokens"):
-            return min(int(thinking["budget_tokens"]), most_tokens())
-        effort = body.get("output_config", {}).get("effort") or "medium"
-    elif body.get("reasoning"):
-        effort = body["reasoning"].get("effort") or "medium"
+        return min(int(thinking.get("budget_tokens") or most_tokens()), most_tokens())
+    if body.get("reasoning"):
+        effort = body["reasoning"].get("effort")
     else:
         effort = body.get("reasoning_effort", "none")
-    return min(_THINKING_TOKENS.get(effort, most_tokens()), most_tokens())
+    if effort in ("none", "minimal"):
+        return 0
+    return most_tokens()
 
 
 def _limit_output(format: str, body: Json, most: int) -> None:
