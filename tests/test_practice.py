@@ -89,7 +89,8 @@ def test_a_rerun_gets_the_same_replies_and_the_end_is_a_clear_error(format):
 def test_every_call_needs_one_result(format):
     s = script(FULL, "Done")
     first = ask(s, format)
-    assert "_1_2" in post(s, format, follow_up(format, first, [1])).refusal
+    if format != "gemini-interactions":  # which takes partial results
+        assert "_1_2" in post(s, format, follow_up(format, first, [1])).refusal
     assert "_1_1" in post(s, format, follow_up(format, first, [])).refusal
     assert "stray" in post(s, format, follow_up(format, first, [1, 2], ids=["stray", "stray"])).refusal
 
@@ -115,7 +116,6 @@ def test_anthropic_wants_results_before_text_and_a_token_limit():
     ("format", "sealed", "key"),
     [
         ("openai-responses", lambda body: (body["input"], 1), "encrypted_content"),
-        ("anthropic", lambda body: (body["messages"][1]["content"], 0), "thinking"),
         ("gemini-interactions", lambda body: (body["input"], 1), "signature"),
         ("gemini", lambda body: (body["contents"][1]["parts"][2], "thoughtSignature"), None),
     ],

@@ -74,3 +74,34 @@ def test_tools_and_reasoning_do_not_mix_on_chat(model, fields, refusal):
             create(model=model, messages=[QUESTION], **fields)
     else:
         assert create(model=model, messages=[QUESTION], **fields).choices[0].message.content == "Hi."
+
+
+def test_thinking_text_is_empty_and_ignored_but_its_signature_is_checked(claude):
+    assert claude.thought["thinking"] == ""
+    assert claude(thoughts=[claude.thought | {"thinking": "Something else."}]) == "Seven."
+    with pytest.raises(anthropic.BadRequestError, match="cannot be modified"):
+        claude(thoughts=[claude.thought | {"signature": "forged"}])
+
+
+def test_a_dropped_thought_is_refused_only_when_thinking_has_a_budget(claude):
+    assert claude(thoughts=[]) == "Seven."
+    with pytest.raises(anthropic.BadRequestError, match="is missing"):
+        claude(thoughts=[], thinking={"type": "enabled", "budget_tokens": 1024})
+
+
+def interact(played, **fields):
+    return played.gemini().interactions.create(**{"model": "scripted", "input": "How many?", **fields})
+
+
+def test_interactions_takes_partial_results_without_a_word():
+    played = script([call("count"), call("count")], lambda results: f"{len(results)} came.")
+    first = interact(played)
+    result = {"type": "function_result", "call_id": first.steps[-1].id, "name": "count", "result": "7"}
+    assert interact(played, input=[result], previous_interaction_id=first.id).output_text == "1 came."
+
+
+def test_on_interactions_none_works_only_without_tools():
+    played, none = script(call("count"), "I can't count."), {"tool_choice": "none"}
+    assert interact(played, generation_config=none).output_text == "I can't count."
+    with pytest.raises(Exception, match="malformed_tool_call"):
+        interact(played, generation_config=none, tools=[{"type": "function", "name": "count"}])

@@ -62,6 +62,7 @@ class Request:
     parallel: bool = True
     previous: str | None = None  # the id of a stored reply that this request continues
     preamble: str = ""  # the instructions and tools, where thoughts are tied to them
+    needs_thoughts: bool = False  # only thinking with a budget does; adaptive thinking goes on without
     format: str = ""
     body: Json = field(default_factory=dict)
     # The rest matters only to a real model, so only the formats that the relay translates fill it in.

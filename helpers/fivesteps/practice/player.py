@@ -33,7 +33,7 @@ class Player:
         self.steps = [spelt_out(step) for step in steps]
         self.repeat, self.obedient = repeat, obedient
         self.seals: dict[Key, list[list[str]]] = {}
-        self.contexts: dict[str, set[str]] = {}  # for each thought, what it was issued after
+        self.thoughts: dict[str, set[str]] = {}  # by the context that they were issued in
         self.places: dict[Key, Place] = {}
         self.failures: Counter[tuple[str, int, int]] = Counter()
 
@@ -49,8 +49,8 @@ class Player:
         self.places[played] = following
         if said.seals not in self.seals.setdefault(played, []):
             self.seals[played].append(said.seals)
-        for thought in said.thoughts:
-            self.contexts.setdefault(thought, set()).add(request.context())
+        if said.thoughts:
+            self.thoughts.setdefault(request.context(), set()).update(said.thoughts)
         return reply
 
     def place_of(self, request: Request) -> Place:
@@ -63,11 +63,19 @@ class Player:
         return Place(len(request.turns))
 
     def check_thoughts(self, request: Request) -> None:
-        rules = FORMATS[request.format].RULES
+        if not self.thoughts:
+            return
+        rules, ours = FORMATS[request.format].RULES, set().union(*self.thoughts.values())
         for number, message in enumerate(request.messages):
-            for thought in message.thoughts:
-                if thought in self.contexts and request.context(number) not in self.contexts[thought]:
-                    raise Refusal(rules.changed_past.format(index=message.index))
+            issued = self.thoughts.get(request.context(number), set())
+            misplaced = set(message.thoughts) - issued
+            if misplaced & ours:
+                raise Refusal(rules.changed_past.format(index=message.index))
+            if misplaced and issued:
+                raise Refusal(rules.edited.format(index=message.index))
+            awaits_results = message.calls and number == len(request.messages) - 2
+            if request.needs_thoughts and awaits_results and issued and not message.thoughts:
+                raise Refusal(rules.dropped.format(index=message.index))
 
     def check_echoes(self, request: Request) -> None:
         position = len(request.turns)
@@ -92,6 +100,9 @@ class Player:
             if choice == "required" and step != start and callable(self.steps[step]):
                 continue
             turn = self.resolve(step, request, last_results(request, place.spread))
+            refusal = FORMATS[request.format].RULES.call_under_none
+            if refusal and choice == "none" and turn.calls and request.tools:
+                raise replace(refusal)
             calls = tuple(call for call in turn.calls if allowed is None or call.name in allowed)
             if calls if choice == "required" else not turn.calls or (calls and choice == "auto"):
                 now = len(calls) if request.parallel or not self.obedient else 1

@@ -15,6 +15,9 @@ class Rules:
     edited: str = ""
     changed_past: str = ""
     results_come_next: bool = True  # all in the one message after the calls
+    takes_partial_results: bool = False
+    dropped_code: str | None = None
+    call_under_none: Refusal | None = None  # if the model tries a call although the tool choice is "none"
 
 
 def check_results(messages: list[Message], rules: Rules) -> None:
@@ -40,6 +43,8 @@ def check_results(messages: list[Message], rules: Rules) -> None:
                     break
             else:
                 raise Refusal(rules.unknown_result.format(ids=result.id or result.name, index=message.index))
+        if message.results and rules.takes_partial_results:
+            waiting.clear()
         if rules.results_come_next:
             refuse_if_waiting()
         waiting += [(message, number) for number in range(len(message.calls))]
@@ -58,4 +63,4 @@ def check_echo(echo: Message, issued: list[list[str]], rules: Rules, *, in_progr
     if not any(set(echo.seals) <= set(seals) for seals in issued):
         raise Refusal(rules.edited.format(**details))
     if in_progress:
-        raise Refusal(rules.dropped.format(**details))
+        raise Refusal(rules.dropped.format(**details), code=rules.dropped_code)

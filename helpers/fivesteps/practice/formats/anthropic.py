@@ -53,6 +53,7 @@ def read(body: Json) -> Request:
         [choice["name"]] if choice["type"] == "tool" else None,
         parallel=not choice.get("disable_parallel_tool_use"),
         preamble=read_preamble(body),
+        needs_thoughts=(body.get("thinking") or {}).get("type") == "enabled",
     )
 
 
@@ -125,11 +126,11 @@ def read_turn(blocks: list[Json], index: int = 0) -> Message:
     turn = Message("model", text_of(blocks), index=index)
     for block in blocks:
         if block["type"] == "thinking":
-            turn.thoughts.append(block["signature"])
-        if block["type"] == "tool_use":
+            turn.thoughts.append(block["signature"])  # which holds the thinking; the text is ignored
+        elif block["type"] == "tool_use":
             turn.calls.append(ScriptedCall(block["name"], json.dumps(block["input"]), block["id"]))
         elif block["type"] != "text":
-            keys = ("type", "id", "tool_use_id", "thinking", "signature", "data")
+            keys = ("type", "id", "tool_use_id", "data")
             turn.seals.append(repr([block.get(key) for key in keys]))
     return turn
 
@@ -142,7 +143,10 @@ def write(reply: Reply, request: Request) -> Json:
     turn = reply.turn
     content: list[Json] = []
     if turn.thinking:
-        content.append({"type": "thinking", "thinking": turn.thinking, "signature": reply.signature})
+        asked = request.body.get("thinking") or {}
+        is_shown = asked.get("display") == "summarized" or (request.needs_thoughts and "display" not in asked)
+        text = turn.thinking if is_shown else ""
+        content.append({"type": "thinking", "thinking": text, "signature": reply.signature})
     content += turn.raw.get(request.format, [])
     if turn.text:
         content.append({"type": "text", "text": turn.text})

@@ -23,12 +23,18 @@ from . import gemini
 
 PATH = r"/interactions"
 ENDS_WITH_DONE = True
+MALFORMED = Refusal(
+    "The model made a malformed function call. Retry the request.", code="malformed_tool_call"
+)
 RULES = Rules(
     unanswered="Each function_call step needs a function_result step. None came for: {ids}.",
     unknown_result="The function_result at input[{index}] matches no function_call: {ids}.",
     dropped="Function call `{name}` is missing the thought step, with its signature, or another step "
     "that came with it. Send all steps back as they were received.",
     edited="Corrupted thought signature.",
+    takes_partial_results=True,
+    dropped_code="missing_thought_signature",
+    call_under_none=MALFORMED,
 )
 CONTENT = ("text", "image", "audio", "video", "document")
 FAILURES: dict[str | None, Json] = {
@@ -164,6 +170,6 @@ def split(step: Json, reply: Reply, request: Request) -> tuple[Json, list[Json]]
 
 
 def error(refusal: Refusal, streaming: bool = False) -> Json:
-    code = gemini.error(refusal)["error"]["status"].lower()
+    code = refusal.code or gemini.error(refusal)["error"]["status"].lower()
     body: Json = {"error": {"code": code, "message": refusal.message}}
     return body | {"event_type": "error"} if streaming else body
