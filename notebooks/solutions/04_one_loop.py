@@ -2,9 +2,6 @@
 from typing import Literal
 
 from fivesteps import tool
-from fivesteps.shop import Shop
-
-shop = Shop()
 
 
 @tool

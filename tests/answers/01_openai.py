@@ -83,6 +83,11 @@ spend = {"customer_id": {"type": "integer"}, "month": schema["properties"]["mont
 parameters = {"type": "object", "properties": spend, "required": list(spend)}
 first_tool = revenue_tool | {"name": "customer_spend", "parameters": parameters}
 
+# %% first_tool wrong: a description that says nothing
+spend = {"customer_id": {"type": "integer"}, "month": schema["properties"]["month"]}
+parameters = {"type": "object", "properties": spend, "required": list(spend)}
+first_tool = dict(type="function", name="customer_spend", description="Gets data.", parameters=parameters)
+
 # %% first_tool wrong: keeps the city
 spend = schema["properties"] | {"customer_id": {"type": "integer"}}
 parameters = {"type": "object", "properties": spend, "required": ["customer_id", "month"]}

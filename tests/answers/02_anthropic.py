@@ -4,7 +4,7 @@ def results_message(message, functions):
 
 
 # %% results_message right: the SDK's types, text blocks, and is_error on every result
-from anthropic.types import MessageParam, ToolResultBlockParam, ToolUseBlock
+from anthropic.types import ToolResultBlockParam, ToolUseBlock
 
 
 def results_message(message, functions):
@@ -18,7 +18,7 @@ def results_message(message, functions):
             content = [{"type": "text", "text": text}]
             result = ToolResultBlockParam(type="tool_result", tool_use_id=block.id, content=content)
             blocks.append(result | {"is_error": failed})
-    return MessageParam(role="user", content=blocks)
+    return dict(role="user", content=blocks)
 
 
 # %% results_message right: a remark after the results
@@ -238,3 +238,23 @@ def look_up_first(client, question, tools, result_for):
     results = [result_for(block) for block in message.content if block.type == "tool_use"]
     history += [message.to_param(), {"role": "user", "content": results}]
     return client.messages.create(messages=history, tool_choice={"type": "none"}, **options)
+
+
+# %% look_up_first wrong: takes every block for a call
+def look_up_first(client, question, tools, result_for):
+    options = {"model": "scripted", "max_tokens": 4096, "tools": tools}
+    history = [{"role": "user", "content": question}]
+    message = client.messages.create(messages=history, tool_choice={"type": "any"}, **options)
+    history += [message.to_param(), {"role": "user", "content": [result_for(b) for b in message.content]}]
+    return text_of(client.messages.create(messages=history, tool_choice={"type": "none"}, **options))
+
+
+# %% look_up_first wrong: no room for an answer
+# says: max_tokens
+def look_up_first(client, question, tools, result_for):
+    options = {"model": "scripted", "max_tokens": 1, "tools": tools}
+    history = [{"role": "user", "content": question}]
+    message = client.messages.create(messages=history, tool_choice={"type": "any"}, **options)
+    results = [result_for(block) for block in message.content if block.type == "tool_use"]
+    history += [message.to_param(), {"role": "user", "content": results}]
+    return text_of(client.messages.create(messages=history, tool_choice={"type": "none"}, **options))

@@ -37,6 +37,12 @@ def next_steps(history, interaction, functions):
     return [*history, *calls, *map(result_for, calls)]
 
 
+# %% next_steps wrong: takes the first step for a thought
+def next_steps(history, interaction, functions):
+    calls = [step for step in interaction.steps[1:] if step.type == "function_call"]
+    return [*history, *interaction.steps, *map(result_for, calls)]
+
+
 # %% next_steps wrong: only the results
 def next_steps(history, interaction, functions):
     return [result_for(step) for step in interaction.steps if step.type == "function_call"]

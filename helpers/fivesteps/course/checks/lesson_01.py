@@ -1,70 +1,99 @@
 """Checks for lesson 01: tools and results on OpenAI's Responses."""
 
-import json
+import re
+from functools import partial
 from typing import Any
 
+from pydantic import BaseModel
+
 from fivesteps.conversation import Json
-from fivesteps.course.checks.walks import CITIES, FUNCTIONS, QUESTION, accepted, expect_results, three_calls
-from fivesteps.course.exercises import exercise, expect
+from fivesteps.course.checks import schemas
+from fivesteps.course.checks.walks import expect_accepted, results_after, send, tied_to, walks
+from fivesteps.course.exercises import draws, exercise, look_at
 from fivesteps.practice import script
 
-
-def _declared(tool: Any, name: str) -> Json:
-    """The tool's schema, once the practice server has accepted the tool."""
-    expect(isinstance(tool, dict), "A tool's description is a dict.")
-    expect("function" not in tool, 'Only Chat Completions puts the fields inside "function".')
-    expect(tool.get("type") == "function", 'The tool needs "type": "function".')
-    expect(tool.get("name") == name, f"The tool's name must be {name}.")
-    expect(tool.get("description"), "With no description, the model can't tell when to use the tool.")
-    schema: Json = tool.get("parameters") or {}
-    expect(schema.get("type") == "object", '"parameters" must be a schema with "type": "object".')
-    with accepted():
-        script("Hello.").openai().responses.create(model="scripted", input="Hello.", tools=[tool])
-    return schema
+_ABOUT_SPENDING = re.compile("customer|user|client|shopper|person|spen|purchas|pa[iy]|buy|bought", re.I)
+_HISTORY: list[Any] = [
+    {"role": "developer", "content": "Be brief."},
+    {"role": "user", "content": "How are we doing?"},
+]
 
 
-def _types(schema: Json) -> set[str]:
-    """The JSON types that a schema allows, in either way of writing a union."""
-    named = schema.get("type", [])
-    return set([named] if isinstance(named, str) else named).union(*map(_types, schema.get("anyOf", [])))
+def _declared(answer: Any, name: str, properties: list[str]) -> Json:
+    """The tool as it crosses the wire, once the practice server has accepted it."""
+    look_at(answer).expect(isinstance(answer, dict | BaseModel), "a dict like revenue_tool")
+    practice, trial = script("Hello."), look_at(answer, "sending a request with your tool")
+    create: Any = practice.openai().responses.create
+    request, refusal = send(trial, practice, partial(create, model="scripted", input="Hi.", tools=[answer]))
+    tool: Json = request["tools"][0]
 
-
-@exercise(hint='Follow revenue_tool and its schema in step 1. JSON Schema calls an int an "integer".')
-def first_tool(answer: Any) -> None:
-    schema = _declared(answer, "customer_spend")
-    properties, wanted = schema.get("properties", {}), {"customer_id": "integer", "month": "string"}
-    expect(properties.keys() == wanted.keys(), "The properties must be customer_id and month.")
-    for name, kind in wanted.items():
-        expect(_types(properties[name]) == {kind}, f'The type of {name} must be "{kind}".')
-        expect(name in schema.get("required", []), f'The model may leave out {name}: it is not "required".')
-    expect("YYYY-MM" in json.dumps(answer).upper(), "Nothing tells the model to write a month as YYYY-MM.")
-    expect("city" not in answer["description"].lower(), "The description is still about a city's sales.")
-
-
-@exercise(hint="Return the history, all of response.output, then a result for each function_call item.")
-def next_input(answer: Any) -> None:
-    practice = three_calls()
-    client = practice.openai()
-    history: list[Any] = [{"role": "user", "content": QUESTION}]
-    response = client.responses.create(model="scripted", input=history)
-    items = answer([*history], response, FUNCTIONS)
-    expect(isinstance(items, list) and items[:1] == history, "Return a list that starts with the history.")
-    with accepted():
-        client.responses.create(model="scripted", input=items)
-    sent = practice.requests[-1]["input"]
-    outputs = {item["call_id"]: item["output"] for item in sent if item.get("type") == "function_call_output"}
-    ids = [item.call_id for item in response.output if item.type == "function_call"]
-    expect_results({city: outputs.get(id) for city, id in zip(CITIES, ids, strict=True)})
-    expect(len(sent) == len(history) + len(response.output) + len(ids), "Send the whole turn back, once.")
-
-
-@exercise(hint="Forbid extra properties, require every property, and let the optional one be null.")
-def top_products_tool(answer: Any) -> None:
-    properties = _declared(answer, "top_products").get("properties", {})
-    expect(answer.get("strict") is True, "The tool must stay strict.")
-    expect(properties.keys() == {"month", "limit"}, "Keep both properties, month and limit.")
-    expect(_types(properties["month"]) == {"string"}, "The month must always be a string.")
-    expect(
-        _types(properties["limit"]) == {"integer", "null"},
-        "The model must be able to give an integer for limit, or to decline with null.",
+    trial.expect(
+        "function" not in tool,
+        "the name, description and parameters at the top level",
+        hint='Only Chat Completions puts them inside "function".',
     )
+    for key, value in {"type": "function", "name": name}.items():
+        trial.expect(tool.get(key) == value, f'"{key}": "{value}"', got={key: tool.get(key)})
+    description = tool.get("description")
+    described = isinstance(description, str) and description.strip()
+    trial.expect(described, "a description of the tool", got={"description": description})
+    schema: Any = tool.get("parameters")
+    is_object = isinstance(schema, dict) and schema.get("type") == "object"
+    trial.expect(is_object, '"parameters": a schema with "type": "object"', got={"parameters": schema})
+    schemas.expect_valid(schema)
+    found = list(schema.get("properties", {}))
+    trial.expect(set(found) == set(properties), f"the properties {properties}", got=found)
+    expect_accepted(trial, refusal)
+    return tool
+
+
+@exercise()
+def first_tool(answer: Any) -> None:
+    tool = _declared(answer, "customer_spend", ["customer_id", "month"])
+    schema = tool["parameters"]
+    for random in draws(3):
+        good = {"customer_id": random.randint(1, 1500), "month": f"2026-{random.randint(1, 12):02}"}
+        schemas.expect_allows(schema, good)
+    for name in good:
+        rest = {key: value for key, value in good.items() if key != name}
+        schemas.expect_refuses(schema, rest, f'The function needs {name}, so list it under "required".')
+    for customer_id in ("482", 4.5, None):
+        schemas.expect_refuses(schema, good | {"customer_id": customer_id}, 'An int is an "integer".')
+    for month in (5, None):
+        schemas.expect_refuses(schema, good | {"month": month}, 'A str is a "string".')
+    schemas.expect_month_format(tool["description"], schema)
+    trial = look_at(tool["description"], "reading the tool's description")
+    trial.expect(_ABOUT_SPENDING.search(trial.value), "words that say that it gives a customer's spending")
+
+
+@exercise(starter="7bea6b92")
+def next_input(answer: Any) -> None:
+    for walk in walks():
+        create = partial(walk.practice.openai().responses.create, model="scripted")
+        response = create(input=_HISTORY)
+        said = walk.practice.replies[-1]["output"]
+        trial = walk.attempt(answer, _HISTORY, response)
+        trial.expect(isinstance(trial.value, list), "a list of items")
+        request, refusal = send(trial, walk.practice, partial(create, input=trial.value))
+
+        rest = results_after(trial, request["input"], _HISTORY, said)
+        ids = [item["call_id"] for item in said if item["type"] == "function_call"]
+        results = tied_to(trial, ids, rest, "function_call_output", "call_id")
+        walk.expect_results(trial, [result.get("output") for result in results])
+        expect_accepted(trial, refusal)
+
+
+@exercise(starter="1b226bcd")
+def top_products_tool(answer: Any) -> None:
+    tool = _declared(answer, "top_products", ["month", "limit"])
+    look_at({"strict": tool.get("strict")}).expect(tool.get("strict") is True, "the tool to stay strict")
+    schema = tool["parameters"]
+    for random in draws(3):
+        good = {"month": f"2026-{random.randint(1, 12):02}", "limit": random.randint(1, 5)}
+        schemas.expect_allows(schema, good)
+    hint = 'In strict mode, a model declines to choose by writing null. Give limit a second type, "null".'
+    schemas.expect_allows(schema, good | {"limit": None}, hint)
+    for month in (None, 5):
+        schemas.expect_refuses(schema, good | {"month": month}, "The month must always be a string.")
+    for limit in ("3", 2.5):
+        schemas.expect_refuses(schema, good | {"limit": limit}, "A limit is a whole number, or null.")

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
+from fivesteps.course.show.errors import describe
 from fivesteps.course.show.view import clip
 
 
@@ -38,7 +39,8 @@ def lines_behind(error: BaseException) -> list[str]:
     """The learner's own lines in a traceback, outermost first."""
     lines = []
     for frame, number in traceback.walk_tb(error.__traceback__):
-        if _is_theirs(frame):
+        is_comprehension = frame.f_code.co_name.endswith("comp>")  # its function has the same line
+        if _is_theirs(frame) and not is_comprehension:
             code = linecache.getline(frame.f_code.co_filename, number).strip()
             lines.append(f"{frame.f_code.co_name}, line {number}: {code}")
     return list(dict.fromkeys(lines))[-3:]
@@ -46,7 +48,7 @@ def lines_behind(error: BaseException) -> list[str]:
 
 def explain(error: BaseException) -> dict[str, str]:
     """An exception as details of a verdict."""
-    said = traceback.format_exception_only(error)[-1].strip()
+    said = describe(error)
     details = {"Raised": clip(said, 400), "At": "\n".join(lines_behind(error))}
     if isinstance(error, NameError) and error.name:
         details["Hint"] = (
@@ -77,7 +79,7 @@ class Aside:
 def contained() -> Iterator[Aside]:
     """Collect prints and logged exceptions, and keep a notebook's `exit()` from ending the kernel."""
     aside, log, names = Aside(), logging.getLogger("fivesteps"), variables()
-    exits = {name: names[name] for name in ("exit", "quit") if name in names}
+    exits: dict[str, Any] = {name: names[name] for name in ("exit", "quit") if name in names}
     names.update(dict.fromkeys(exits, sys.exit))
     log.addFilter(aside)
     try:

@@ -15,7 +15,7 @@ from fivesteps.course.show.view import clip
 from fivesteps.tools import Tool, Toolbox, ToolError, User
 
 Errors = type[BaseException] | tuple[type[BaseException], ...]
-Hints = Mapping[type[BaseException], str]
+Hints = Mapping[Any, str]  # by class of exception
 
 _SAME: Any = object()
 

@@ -36,11 +36,20 @@ def expect_error(expected: type[BaseException] | tuple[type[BaseException], ...]
 
 
 def error_view(error: BaseException, remark: str = "raised") -> View:
+    heading, message = _heading_and_message(error)
+    html = f"{strong(f'✗ {heading}', RED)} {small(remark)}<br>{mono(prose(message))}"
+    return View(callout(html, RED), hang(describe(error), 4))
+
+
+def describe(error: BaseException) -> str:
+    """An exception as text. Of an SDK's error, only what the server said."""
+    return ": ".join(_heading_and_message(error))
+
+
+def _heading_and_message(error: BaseException) -> tuple[str, str]:
     heading, message = type(error).__name__, str(error)
     status, said = status_and_message(error)
     if isinstance(status, int) and 400 <= status < 600:
         heading += f" (HTTP {status})"
         message = said
-    message = clip(message, 1500)
-    html = f"{strong(f'✗ {heading}', RED)} {small(remark)}<br>{mono(prose(message))}"
-    return View(callout(html, RED), hang(f"{heading}: {message}", 4))
+    return heading, clip(message, 1500)
