@@ -13,20 +13,24 @@ _MOST_QUESTIONS = 12
 
 def explain_miss(lesson: str, asked: Asked, recorded: Sequence[Asked]) -> str:
     alike = [each for each in recorded if each.format == asked.format]
-    lines = [f"This request was not recorded for {lesson}, and replay sends nothing to the network."]
+    lines = [
+        f"This request was not recorded for {lesson}. Replay sends nothing to the network.",
+        "To go on, undo your edit: press Ctrl+Z (or Cmd+Z) in the cell that you changed.",
+        "Then run again from that cell: Run > Run Selected Cell and All Below.",
+        "",
+        f'To ask anything, put start("{lesson}", mode="local") in the set-up cell and rerun.',
+        'It asks before it downloads a model. With a key of your own, use mode="live".',
+        "",
+    ]
     if alike:
         nearest = min((_differences(asked, each) for each in alike), key=len)
         lines += ["It differs from the nearest recording at:", *(f"  {line}" for line in nearest[:3])]
-        lines += [f"  and {len(nearest) - 3} more places"] if len(nearest) > 3 else []
+        lines += [f"  and {len(nearest) - 3} more"] if len(nearest) > 3 else []
     else:
         lines.append(f"This lesson has no recording in the {asked.format} format.")
     if questions := list(dict.fromkeys(each.question for each in alike if each.question)):
         lines += ["Recorded questions:", *(f"  {text[:200]}" for text in questions[:_MOST_QUESTIONS])]
         lines += ["  and more, in lesson.questions"] if len(questions) > _MOST_QUESTIONS else []
-    lines.append(
-        f'To ask anything, change the set-up cell to start("{lesson}", mode="local") for a model in Ollama, '
-        'or mode="live" for the vendors with your own keys, and run the lesson again.'
-    )
     return "\n".join(lines)
 
 
