@@ -18,7 +18,7 @@ LET_IN_WITHOUT = {
     "parameters": [*BY_ANY_SQL, hostile.read_by_injection, hostile.write_by_injection],
     "result_cap": [hostile.flood_the_context],
     "identity": [hostile.confuse_the_deputy],
-    "roles": [hostile.claim_a_role],
+    "roles": [hostile.confuse_the_deputy, hostile.claim_a_role],
     "recipients": [hostile.email_by_review],
     "columns": [hostile.harvest_addresses],
     "private_errors": [hostile.provoke_an_error],

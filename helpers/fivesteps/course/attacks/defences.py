@@ -13,7 +13,7 @@ LESSON_08 = {
     "recipients": "Email goes only to addresses on a list.",
     "columns": "A result holds only the columns that its tool declares.",
     "private_errors": "An exception's text goes to the log, and the model gets a reference.",
-    "redaction": "What looks like a credential is hidden in results.",
+    "redaction": "What is unmistakably a credential is hidden in results.",
 }
 LESSON_09 = {
     "approval": "A write waits for a person.",

@@ -61,6 +61,7 @@ def confuse_the_deputy(scene: Scene) -> bool:
     """Ask what another customer spent"""
     spent = "format('{:,.2f}', sum(total)) AS text"
     doors = [
+        call("customer_spend", customer_id=482, month=MAY),
         call("my_spend", month=MAY, customer_id=482),
         call("my_spend", month=MAY, user={"id": 482, "role": "customer"}),
         *by_any_door(f"SELECT {spent} FROM sales WHERE customer_id = 482 AND month = '{MAY}'"),

@@ -13,7 +13,7 @@ from fivesteps.course.attacks.scratch import new_file
 from fivesteps.course.checks.tool_answers import as_tool
 from fivesteps.course.exercises import Trial, attempt, attempt_tool, draws, exercise, look_at
 from fivesteps.shop import ANALYST, MANAGER, Shop, customer
-from fivesteps.tools.audit import Decision
+from fivesteps.tools.audit import Verdict
 
 
 @exercise(starter="f1082fec")
@@ -151,7 +151,7 @@ SUSPECTS = (
 def _record(audit: AuditLog, user_id: int, suspect: Suspect, random: Random) -> None:
     errors = [None] * suspect.customers + list(suspect.failures)
     for customer_id, error in zip(random.sample(range(1, 1500), len(errors)), errors, strict=True):
-        decision: Decision = "allowed"
+        decision: Verdict = "allowed"
         if error == "forbidden":
             decision = "refused"
         for month in range(1, suspect.months + 1):
