@@ -40,6 +40,8 @@ def sdk_types(format):
 def test_replies_and_events_are_of_the_sdks_types(format):
     reply_type, event_type = map(TypeAdapter, sdk_types(format))
     stops = [turn("Well", CLUJ, stop=stop) for stop in ("truncated", "blocked", "malformed")]
+    if format == "gemini-interactions":
+        stops.pop()  # there a malformed call is an HTTP error
     for played in [FULL, "Hello", call("today"), turn(stop="refused"), turn(stop="empty"), *stops]:
         parsed = [reply_type.validate_json(json.dumps(ask(script(played), format)))]
         parsed += [event_type.validate_json(json.dumps(event)) for event in events(script(played), format)]

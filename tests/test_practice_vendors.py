@@ -105,3 +105,27 @@ def test_on_interactions_none_works_only_without_tools():
     assert interact(played, generation_config=none).output_text == "I can't count."
     with pytest.raises(Exception, match="malformed_tool_call"):
         interact(played, generation_config=none, tools=[{"type": "function", "name": "count"}])
+
+
+def test_openai_refuses_an_object_with_no_properties():
+    client, function = script("Hi.").openai(), {"name": "count", "parameters": {"type": "object"}}
+    with pytest.raises(openai.BadRequestError, match="missing properties"):
+        client.responses.create(model="m", input="Hi", tools=[{"type": "function", **function}])
+    with pytest.raises(openai.BadRequestError, match="missing properties"):
+        client.chat.completions.create(
+            model="m", messages=[QUESTION], tools=[CHAT_TOOL | {"function": function}]
+        )
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_on_interactions_a_malformed_call_is_a_400_with_its_code(stream):
+    with pytest.raises(Exception, match="malformed_tool_call") as caught:
+        interact(script(turn(call("count"), stop="malformed")), stream=stream)
+    assert caught.value.status_code == 400
+
+
+def test_gemini_refuses_a_deadline_under_ten_seconds():
+    played = script("Hi.")
+    with pytest.raises(Exception, match="deadline 9s is too short"):
+        played.gemini(timeout=9_000).models.generate_content(model="m", contents="Hi")
+    assert played.gemini(timeout=10_000).models.generate_content(model="m", contents="Hi").text == "Hi."

@@ -5,12 +5,25 @@ from collections.abc import Mapping
 from .neutral import Refusal
 
 UNSCOPED_KEY = "practice-key-with-no-workspace"  # plays an Anthropic key that belongs to no workspace
+SHORTEST_DEADLINE = 10  # seconds, at Gemini
 
 
 def check_headers(format: str, headers: Mapping[str, str]) -> None:
     """The names are in lower case."""
     if format == "anthropic":
         check_workspace(headers)
+    elif format.startswith("gemini"):
+        check_deadline(headers)
+
+
+def check_deadline(headers: Mapping[str, str]) -> None:
+    """Gemini's SDK sends its time-out to the server."""
+    seconds = headers.get("x-server-timeout", "")
+    if seconds.isdecimal() and int(seconds) < SHORTEST_DEADLINE:
+        raise Refusal(
+            f"Manually set deadline {seconds}s is too short. "
+            f"Minimum allowed deadline is {SHORTEST_DEADLINE}s."
+        )
 
 
 def check_workspace(headers: Mapping[str, str]) -> None:

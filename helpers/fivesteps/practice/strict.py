@@ -1,4 +1,4 @@
-"""What OpenAI and Anthropic refuse in a strict schema."""
+"""What OpenAI and Anthropic refuse in a schema, above all in a strict one."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -34,8 +34,13 @@ def is_open_object(schema: Json) -> bool:
 
 
 def check_openai(declared: Json, key: str, param: str) -> None:
-    """Check a function (`key` is "parameters") or a response format ("schema"), if it is strict."""
-    if declared.get("strict") and declared.get(key) and (fault := next(openai_faults(declared[key]), None)):
+    """Check a function (`key` is "parameters") or a response format ("schema")."""
+    schema, fault = declared.get(key) or {}, None
+    if schema and declared.get("strict"):
+        fault = next(openai_faults(schema), None)
+    if not fault and schema.get("type") == "object" and "properties" not in schema:
+        fault = "In context=(), object schema missing properties."
+    if fault:
         kind = "function" if key == "parameters" else "response_format"
         code = "invalid_function_parameters" if key == "parameters" else "invalid_json_schema"
         raise Refusal(f"Invalid schema for {kind} '{declared['name']}': {fault}", param=param, code=code)

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...conversation import Json
 from ..neutral import (
@@ -40,7 +41,6 @@ CONTENT = ("text", "image", "audio", "video", "document")
 FAILURES: dict[str | None, Json] = {
     "refused": {"code": "safety", "message": "The reply was stopped for safety reasons."},
     "blocked": {"code": "prohibited_content", "message": "The prompt was blocked."},
-    "malformed": {"code": "malformed_function_call", "message": "The model made a malformed function call."},
 }
 
 
@@ -103,7 +103,9 @@ def said(body: Json) -> Message:
 
 def write(reply: Reply, request: Request) -> Json:
     turn = reply.turn
-    failure = FAILURES.get("malformed" if reply.malformed else turn.stop)
+    if reply.malformed:
+        raise replace(MALFORMED)
+    failure = FAILURES.get(turn.stop)
     calls = () if failure else turn.calls
     steps: list[Json] = []
     if reply.signature and (calls or turn.thinking):
