@@ -1,6 +1,6 @@
 """A simulation of Colab: its Python and its package versions, in a kernel that has never seen the course.
 
-FIVESTEPS_COLAB_PINS names a requirements file with the versions that Colab preinstalls.
+colab-pins.txt lists the versions that Colab preinstalls. FIVESTEPS_COLAB_PINS can name a newer list.
 """
 
 import os
@@ -23,16 +23,11 @@ from environments import (
     run,
     versions,
 )
-from fivesteps.paths import ROOT
 
-PINS = Path(os.environ.get("FIVESTEPS_COLAB_PINS", ROOT.parent / "shared" / "colab-pins.txt")).absolute()
+PINS = Path(os.environ.get("FIVESTEPS_COLAB_PINS", Path(__file__).with_name("colab-pins.txt"))).absolute()
 PYTHON = "3.13"
 OLD_CHARDET = "chardet==5.2.0"  # the one package of Colab's that the course itself replaces
 INSTRUCTOR_UPGRADES = {"aiohttp", "cachetools", "requests", "urllib3"}  # no release of it accepts Colab's
-
-pytestmark = pytest.mark.skipif(
-    not PINS.is_file(), reason="no list of Colab's versions here; point FIVESTEPS_COLAB_PINS at one"
-)
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from fivesteps.course.modes import SetupError
+from fivesteps.course.errors import SetupError
 from fivesteps.paths import ROOT
 
 LESSON_EXTRAS = {
