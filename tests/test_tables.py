@@ -56,6 +56,8 @@ SAVED = {
     "clean": (CLEAN, []),
     "bom and crlf": ("\ufeff" + CLEAN.replace("\n", "\r\n"), []),
     "mixed line ends": (CLEAN.replace("\n", "\r", 1).replace("\n", "\r\n", 1), []),
+    "padded cells": (CLEAN.replace(",", " , "), []),
+    "tabs after cells": (CLEAN.replace("\n", "\t\n"), []),
     "unicode text": (CLEAN.replace(",", "\t").encode("utf-16"), []),
     "cp1252": (CLEAN.encode("cp1252"), []),
     "sep line": ("sep=;\n" + CLEAN.replace(",", ";").replace(".", ","), [1]),

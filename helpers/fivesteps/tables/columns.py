@@ -8,7 +8,8 @@ from tqdm import tqdm
 
 from fivesteps.tables.cells import EXACT, Cells, Connection, literal, one
 from fivesteps.tables.dates import read_dates, read_day_numbers
-from fivesteps.tables.numbers import read_numbers
+from fivesteps.tables.lines import DATE
+from fivesteps.tables.numbers import is_number, read_numbers
 from fivesteps.tables.options import DECIMAL_MARKS, Options, TableError
 from fivesteps.tables.readings import Reading, example, settle
 
@@ -110,13 +111,21 @@ def _plain_reading(db: Connection, name: str, key: str) -> list[Reading]:
     first = db.execute(f"SELECT {key} FROM cells WHERE {key} IS NOT NULL LIMIT 100").fetchall()
     name = words(name)
 
+    def starts_with(pattern: str) -> bool:
+        return bool(first) and all(re.fullmatch(pattern, cell) for (cell,) in first)
+
     def all_match(pattern: str) -> bool:
-        if not first or not all(re.fullmatch(pattern, cell) for (cell,) in first):
+        if not starts_with(pattern):
             return False
         return bool(one(db, f"SELECT bool_and(regexp_full_match({key}, '{pattern}')) FROM cells")[0])
 
     if re.search(_PHONE_NAME, name):
         return []
+    if len(set(first)) > 90 and not any(_is_value(cell) for (cell,) in first):
+        # Names or ids that all differ are slow to study one by one, and a fair sample shows them to be text.
+        drawn = set(db.execute(f"SELECT {key} FROM cells WHERE hash(line) % 500 = 0").fetchall())
+        if len(drawn) > 100 and not any(cell and _is_value(cell) for (cell,) in drawn):
+            return [_text(key)]
     whole = r"-?(0|[1-9]\d{0,11})"
     if not re.search(_DATE_NAME, name) and all_match(whole):
         return [Reading("integer", f"{key}::BIGINT")]
@@ -126,13 +135,18 @@ def _plain_reading(db: Connection, name: str, key: str) -> list[Reading]:
         scale = one(db, f"SELECT max(strlen({key}) - nullif(strpos({key}, '.'), 0)) FROM cells")[0]
         if scale not in (None, 3):  # 12.500 may be twelve thousand
             return [Reading("decimal", f"{key}::DECIMAL(18, {scale})", "'.' marks decimals", "point")]
-    if all_match(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d(\.\d+)?)?"):
+    written_back = f"TRY_CAST({key} AS DATE)::VARCHAR IS NOT DISTINCT FROM {key}"
+    if starts_with(r"\d{4}-\d\d-\d\d") and one(db, f"SELECT bool_and({written_back}) FROM cells")[0]:
+        return [Reading("date", f"{key}::DATE")]
+    if all_match(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?"):
         moments = f"SELECT TRY_CAST({key} AS TIMESTAMP) AS t FROM cells WHERE {key} IS NOT NULL"
-        valid, timed = one(db, f"SELECT count(t) = count(*), bool_or(t::TIME <> '00:00') FROM ({moments})")
-        if valid:
-            kind = "timestamp" if timed else "date"
-            return [Reading(kind, f"{key}::{kind}")]
+        if one(db, f"SELECT count(t) = count(*) AND bool_or(t::TIME <> '00:00') FROM ({moments})")[0]:
+            return [Reading("timestamp", f"{key}::TIMESTAMP")]
     return []
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell, ".") or is_number(cell, ",") or bool(re.match(DATE, cell))
 
 
 def _readings(db: Connection, name: str, key: str, options: Options) -> list[Reading]:
@@ -145,13 +159,14 @@ def _readings(db: Connection, name: str, key: str, options: Options) -> list[Rea
     )
     dropped = db.execute(f"DELETE FROM seen WHERE lower(cell) IN ({missing}) RETURNING n").fetchall()
     cell = f"if(lower({key}) IN ({missing}), NULL, {key})" if dropped else key
-    count, digits, codes, punctuated = one(
+    count, digits, codes, punctuated, wrapped = one(
         db,
         rf"""SELECT sum(n), sum(n * regexp_matches(cell, '\d')::INT),
                     bool_or(regexp_full_match(cell, '{_CODE}')),
-                    bool_or(NOT regexp_full_match(cell, '\d+(\.0)?')) FROM seen""",
+                    bool_or(NOT regexp_full_match(cell, '\d+(\.0)?')),
+                    bool_or(prefix(cell, '=') OR prefix(cell, '{EXACT}')) FROM seen""",
     )
-    text = [_text(key)]
+    text = [_text(key) if wrapped else Reading("text", key)]
     if not count or digits * 2 < count:
         return text
     if punctuated and re.search(_CODE_NAME, words(name)):
@@ -196,12 +211,12 @@ def _column(db: Connection, name: str, key: str, reading: Reading) -> Column:
         contact = one(db, f"SELECT bool_and({key} = round({key})) FROM data")[0] is True  # saved as floats
     values = None
     if reading.type == "text":
-        groups = f"SELECT {key} FROM data WHERE {key} IS NOT NULL GROUP BY 1"
-        common = db.execute(f"{groups} ORDER BY count(*) DESC, 1 LIMIT {FEW + 1}").fetchall()
-        values = tuple(value for (value,) in common) if len(common) <= FEW else None
         # One address is enough: a column of notes can leak a customer as well as a column of emails.
-        contact = (
-            contact
-            or one(db, f"SELECT EXISTS (FROM ({groups}) WHERE regexp_matches({key}, ?))", [CONTACT])[0]
-        )
+        common = db.execute(
+            f"""SELECT {key}, bool_or(regexp_matches({key}, ?)) OVER () FROM data WHERE {key} IS NOT NULL
+            GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {FEW + 1}""",
+            [CONTACT],
+        ).fetchall()
+        values = tuple(value for value, _ in common) if len(common) <= FEW else None
+        contact = contact or any(has_contact for _, has_contact in common)
     return Column(name, key, reading.type, reading.note, reading.units, contact, values)

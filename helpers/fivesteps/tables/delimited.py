@@ -1,7 +1,6 @@
 """Read a CSV or TSV file."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -11,65 +10,77 @@ import duckdb
 
 from fivesteps.tables.cells import Cells, Connection, one, tidy
 from fivesteps.tables.header import HEAD, Row, find_separator, is_value
-from fivesteps.tables.options import MAX_BYTES, MAX_ROWS, Options, TableError, check_limit
+from fivesteps.tables.options import MAX_ROWS, Options, TableError, check_limit
 from fivesteps.tables.staging import csv_source, read_header, stage
 
 # What spreadsheets and banks write. With rarer code pages on offer, a short file often fits the wrong one.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "cp949", "gb18030"]
 _ENCODINGS += ["ascii", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"]
+_SNIFFED = 2_000_000  # bytes
 
 
 def read_delimited(db: Connection, path: Path, scratch: Path, options: Options) -> Cells:
-    encoding = (
-        options.encoding
-        or chardet.detect(path.read_bytes(), max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
-    )
-    if encoding is None:
-        raise TableError("The file is not text. Export it as CSV or xlsx, or name its --encoding.")
+    encoding = options.encoding or _encoding(path)
     copy = scratch / "text.csv"
     try:
-        length, breaks, spaced_quotes = _copy_tidied(path, encoding, copy)
+        with path.open(encoding=encoding) as file:
+            separator = options.separator or find_separator([tidy(line) for line in islice(file, HEAD)])
+        length, breaks, padded = _copy_tidied(path, encoding, separator, copy)
     except (UnicodeError, LookupError) as error:
         raise TableError(f"The file can't be read as {encoding}. Name another with --encoding.") from error
 
     with copy.open(encoding="utf-8") as file:
-        first_lines = list(islice(file, HEAD))
-        separator = options.separator or find_separator(first_lines)
-        rows = _split(chain(first_lines, file), separator)
+        rows = _split(file, separator)
         head = list(islice(rows, HEAD + (options.header or 0)))
         header, cells = read_header(head, options)
         cells.separator = separator
         one_line_each = all(line == n for n, (line, _) in enumerate(head, 1))
-        if spaced_quotes or not one_line_each or not _read_regular(db, copy, cells, header, length):
+        if padded or not one_line_each or not _read_regular(db, copy, cells, header, length):
             stage(db, _fitted(chain(head, rows), header, cells, options), cells, scratch, options)
     copy.unlink()
     cells.skipped |= dict.fromkeys(range(length + 1, breaks + 1), ("blank", ""))
-    if not options.encoding and not encoding.lower().startswith(("utf", "ascii")):
+    if not options.encoding and not encoding.lower().startswith("utf"):
         cells.notes.append(f"Not UTF-8, so read as {encoding}. If letters look wrong, pass --encoding.")
     return cells
 
 
-def _copy_tidied(path: Path, encoding: str, copy: Path) -> tuple[int, int, bool]:
-    """Copy the text as plain UTF-8. Gives its last filled line, its line count, and if spaces pad a quote."""
+def _encoding(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(_SNIFFED + 1)
+    found = chardet.detect(start, max_bytes=_SNIFFED, include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
+        raise TableError("The file is not text. Export it as CSV or xlsx, or name its --encoding.")
+    return found.replace("ascii", "utf-8")  # the same thing so far, and the rest may hold any letter
+
+
+def _copy_tidied(path: Path, encoding: str, separator: str, copy: Path) -> tuple[int, int, bool]:
+    """Copy the text as plain UTF-8. Gives its last filled line, its line count, and if it is padded."""
     breaks = length = 0
-    spaced_quotes = False
+    padded = False
     with path.open(encoding=encoding) as source, copy.open("w", encoding="utf-8", newline="") as target:
         while block := tidy(source.read(1 << 20) + source.readline()):
             target.write(block)
-            if block.strip("\n"):
-                length = breaks + block.rstrip("\n").count("\n") + 1
             breaks += block.count("\n")
-            spaced_quotes = spaced_quotes or '"' in block and bool(re.search(r'[,;|\t] +"[^,;|\t\n]', block))
+            filled = len(block.rstrip("\n"))
+            if filled:
+                length = breaks - (len(block) - filled) + 1
+            padded = padded or _is_padded(block, separator)
     check_limit(length - 1, MAX_ROWS, "rows")
-    return length, breaks, spaced_quotes
+    return length, breaks, padded
+
+
+def _is_padded(text: str, separator: str) -> bool:
+    """Only Python's reader drops spaces before an opening quote, and tabs around a cell."""
+    before_quotes = '"' in text and (f'{separator} "' in text or '  "' in text)
+    return before_quotes or (separator != "\t" and "\t" in text)
 
 
 def _read_regular(db: Connection, path: Path, cells: Cells, header: int, length: int) -> bool:
     """DuckDB alone is many times quicker, but its rows have line numbers only if each is one whole line."""
     keys = [f"c{i}" for i in range(len(cells.names))]
     source = csv_source(path, dict.fromkeys(keys, "VARCHAR"), cells.separator, r"\n", skip=header)
-    padded = "{0} < '!' OR suffix({0}, ' ') OR suffix({0}, chr(9))"
-    trimmed = [f"if({padded.format(c)}, nullif(trim({c}, ' \t'), ''), {c}) AS {c}" for c in keys]
+    spaced = "{0} < '!' OR suffix({0}, ' ')"
+    trimmed = [f"if({spaced.format(c)}, nullif(trim({c}, ' \t'), ''), {c}) AS {c}" for c in keys]
     try:
         numbered = (
             f"SELECT (row_number() OVER () + {header})::INTEGER AS line, {', '.join(trimmed)} FROM {source}"

@@ -94,11 +94,11 @@ def find_layout(db: Connection, width: int, mark: str | None) -> Layout:
     return layout
 
 
-def read_lines(db: Connection, layout: Layout, limit: int, ordinary: Collection[int] = ()) -> list[Line]:
-    """The first `limit` lines. Stretches of an `ordinary` shape are only summed, except at the ends."""
+def read_lines(db: Connection, layout: Layout, source: str, ordinary: Collection[int] = ()) -> list[Line]:
+    """The lines of `source`. Stretches of an `ordinary` shape are only summed, except at the ends."""
     lines: list[Line] = []
     last_position, last_sums = 0, [0.0] * len(layout.figures)
-    for position, sums, *facts in db.execute(_query(layout, limit, ordinary)).fetchall():
+    for position, sums, *facts in db.execute(_query(layout, source, ordinary)).fetchall():
         line = _describe(layout, *facts)
         if position > last_position + 1:
             passed = [now - own - then for now, own, then in zip(sums, line.figures, last_sums, strict=True)]
@@ -113,9 +113,9 @@ def read_lines(db: Connection, layout: Layout, limit: int, ordinary: Collection[
     return lines
 
 
-def _query(layout: Layout, limit: int, ordinary: Collection[int]) -> str:
+def _query(layout: Layout, source: str, ordinary: Collection[int]) -> str:
     """For each line that needs a look: its position, the running sums, and what `_describe` takes."""
-    keys = [f"regexp_full_match(c{i}, {literal(pattern)})" for i, pattern in layout.keys.items()]
+    keys = [_is_key(f"c{i}", pattern) for i, pattern in layout.keys.items()]
     shape = ["has_keys::INT"] + [f"(c{i} IS NULL)::INT * {2 << n}" for n, i in enumerate(layout.usual[:8])]
     figures = [f"{rough_number(f'c{i}', mark)} AS f{i}" for i, mark in layout.figures.items()]
     sums = [f"sum(coalesce(f{i}, 0)) OVER (ROWS UNBOUNDED PRECEDING) AS s{i}" for i in layout.figures]
@@ -126,11 +126,19 @@ def _query(layout: Layout, limit: int, ordinary: Collection[int]) -> str:
     has_keys = f"({' AND '.join(keys) or 'true'}) IS TRUE AS has_keys"
     position = "row_number() OVER () AS position"
     return f"""
-        WITH parsed AS (SELECT *, {", ".join([has_keys, *figures])} FROM (FROM cells LIMIT {limit})),
+        WITH parsed AS (SELECT *, {", ".join([has_keys, *figures])} FROM {source}),
              summed AS (SELECT *, {" + ".join(shape)} AS shape, {", ".join([position, *sums])} FROM parsed)
         SELECT position, [{", ".join(f"s{i}" for i in layout.figures)}], line, has_keys, shape,
                [{", ".join(f"f{i}" for i in layout.figures)}], COLUMNS('^c[0-9]')
         FROM summed WHERE {" OR ".join(wanted)} ORDER BY position"""
+
+
+def _is_key(cell: str, pattern: str) -> str:
+    """A cast settles most cells, and is quicker than the pattern."""
+    quick = f"TRY_CAST({cell} AS BIGINT) IS NOT NULL"
+    if pattern == DATE:
+        quick = f"strlen({cell}) IN (10, 19) AND TRY_CAST({cell} AS TIMESTAMP) IS NOT NULL"
+    return f"if({quick}, true, regexp_full_match({cell}, {literal(pattern)}))"
 
 
 def _describe(

@@ -54,12 +54,10 @@ def find_currency(text: str) -> str:
 
 def rough_number(cell: str, mark: str) -> str:
     """SQL for a cell's value as a float, or NULL, before its column's type is known."""
-    quick = f"TRY_CAST({cell} AS DOUBLE)"
-    if mark == ",":
-        quick = f"TRY_CAST(replace(replace({cell}, '.', '?'), ',', '.') AS DOUBLE)"
+    simple = cell if mark == "." else f"replace(replace({cell}, '.', '?'), ',', '.')"
     fits = f"regexp_full_match({cell}, {literal(_pattern(mark))})"
     slow = f"CASE WHEN {fits} THEN TRY_CAST({_plain(cell, mark)} AS DOUBLE) END"
-    return f"if(isfinite({quick}), {quick}, {slow})"
+    return f"coalesce(TRY_CAST({simple} AS DECIMAL(18, 6))::DOUBLE, {slow})"
 
 
 def _plain(cell: str, mark: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from fivesteps.tables.cells import Cells, Connection, one, printable, shown
 from fivesteps.tables.lines import DATE, EDGE, SAMPLE, Layout, find_layout, read_lines
-from fivesteps.tables.options import MAX_ROWS, DoubtfulLines, Options, TableError
+from fivesteps.tables.options import DoubtfulLines, Options, TableError
 from fivesteps.tables.verdicts import Verdict, judge
 
 _LISTED = 8  # doubtful lines that an error shows
@@ -59,14 +59,14 @@ def remove_non_data(db: Connection, cells: Cells, options: Options) -> None:
 
 def _judge_table(db: Connection, layout: Layout, cells: Cells) -> dict[int, Verdict]:
     """The first lines show which shapes are ordinary, so that a long table need not be read line by line."""
-    lines = read_lines(db, layout, SAMPLE)
+    lines = read_lines(db, layout, f"(FROM cells LIMIT {SAMPLE})")
     verdicts = judge(lines, layout, cells)
     if one(db, "SELECT count(*) FROM cells")[0] <= len(lines):
         return verdicts
     unlabelled = [line for line in lines[EDGE:-EDGE] if not line.label]
     common = {shape for shape, count in Counter(line.shape for line in unlabelled).items() if count >= 5}
     ordinary = common - {line.shape for line in unlabelled if line.number in verdicts}
-    return judge(read_lines(db, layout, MAX_ROWS + 1, ordinary), layout, cells)
+    return judge(read_lines(db, layout, "cells", ordinary), layout, cells)
 
 
 def _texts(db: Connection, lines: Collection[int]) -> dict[int, str]:
