@@ -108,6 +108,7 @@ DOUBTFUL = {
     "least and most": (f"Date,Text,Amount / {BANK} / ,Min,40 / ,Max,120.50", [5, 6], Decimal("160.5")),
     "sorted in": (REGIONS.replace("South", "Overseas,240.75 / South"), [3], Decimal("240.75")),
     "one subtotal": (REGIONS.replace("West", "So far,200.75 / West"), [4], Decimal("200.75")),
+    "a shop called Total": (REGIONS.replace("South", "Total,120.50 / South"), [3], Decimal("120.5")),
     "a figure alone": (ORDERS + " / ,,,500", [5], 500),
     "below the total": (REGIONS + " / Total,240.75 / Deposit paid,50", [6], 50),
     "a total or a shop": (

@@ -24,7 +24,7 @@ def find_separator(lines: list[str]) -> str:
         with suppress(csv.Error):  # reported later, with its line, if this separator wins
             rows.extend(enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True)))
         line, names = _likely_header(rows) or next(iter(rows), (0, []))
-        return len(names) > 1, sum(
+        return _filled(names) > 1, sum(
             at > line and len(row) > 1 and not any(row[len(names) :]) for at, row in rows
         )
 

@@ -6,7 +6,7 @@ digits that would have had to agree by luck.
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import permutations, product
+from itertools import permutations, product, zip_longest
 
 from fivesteps.tables.lines import Line, digits
 
@@ -71,8 +71,10 @@ def _differences(lines: list[Line], totals: Totals) -> Totals:
     found: Totals = {}
     recent: list[Line] = []
     follows_total = False
-    for line in lines:
-        if follows_total and not line.keyed and totals.get(line, ODD_ONE_OUT) < 0 and any(line.figures):
+    for line, following in zip_longest(lines, lines[1:]):
+        stands_alone = line.label or following is None or not following.has_figures
+        unsettled = totals.get(line, ODD_ONE_OUT) == ODD_ONE_OUT
+        if follows_total and stands_alone and unsettled and not line.keyed and any(line.figures):
             figure = line.figures[0]
             pairs = permutations([total.figures[0] for total in recent[-3:] if total.figures[0]], 2)
             fits = any(_equal(figure, a - b) or _equal(figure, a + b) for a, b in pairs)
@@ -98,7 +100,7 @@ def _unmarked_subtotals(lines: list[Line], totals: Totals) -> Totals:
         grand = _try_ends(lines, totals | found)
         found |= grand
         strength = sum(found.values())
-        if any(line.label == "total" for line in found):
+        if any(line.label == "total" and found[line] > 0 for line in found):
             return dict.fromkeys(found, strength + LIKELY)
         if strength >= SURE + LIKELY:
             return dict.fromkeys(found, strength if sum(grand.values()) >= SURE else UNMARKED)

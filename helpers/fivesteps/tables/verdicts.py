@@ -34,13 +34,15 @@ def judge(lines: list[Line], layout: Layout, cells: Cells) -> dict[int, Verdict]
     for line in verdicts:
         line.has_figures = False  # no total counts them
     totals = find_totals(lines)
-    verdicts |= {
-        line: _judge_total(line, strength, list(totals) == lines[:1]) for line, strength in totals.items()
-    }
+    last = next((line for line in reversed(lines) if line.has_figures), None)
+    for line, strength in totals.items():
+        alone_on_top = len(totals) == 1 and line is lines[0]
+        verdicts[line] = _judge_total(line, strength, alone_on_top, is_last=line is last)
 
     rest = [line for line in lines if line not in verdicts]
     if any(not line.sparse for line in rest):
-        body = _Body(rest, sorted(totals, key=lambda line: line.number), layout, cells)
+        sure = [line for line in lines if line in totals and not verdicts[line].doubtful]
+        body = _Body(rest, sure, layout, cells)
         for line in rest:
             verdict = body.judge_words(line) if line.sparse else body.judge_figures(line)
             if verdict:
@@ -70,14 +72,17 @@ def _judge_balance(line: Line, layout: Layout, names: list[str]) -> Verdict:
     return Verdict("may be a balance, not a payment", doubtful=True)
 
 
-def _judge_total(line: Line, strength: int, alone_on_top: bool) -> Verdict:
-    """The more the other signs say, the less the arithmetic has to."""
+def _judge_total(line: Line, strength: int, alone_on_top: bool, is_last: bool) -> Verdict:
+    """The more the other signs say, the less the arithmetic has to. With None, no strength is enough."""
     if strength == ODD_ONE_OUT:
         return Verdict("looks like the totals around it, but does not fit them", doubtful=True)
+    odd_shape = line.keyless or line.gaps > 0
     if strength == UNMARKED:
         needed = None
+    elif line.label == "total" and (odd_shape or (is_last and not line.keyed)):
+        needed = 0
     elif line.label == "total":
-        needed = LIKELY if line.keyed and not line.gaps else 0
+        needed = LIKELY if line.keyed else 1
     elif line.keyed:
         needed = SURE if line.label else None
     elif line.label and line.keyless:
@@ -86,7 +91,7 @@ def _judge_total(line: Line, strength: int, alone_on_top: bool) -> Verdict:
         needed = LIKELY
     elif line.bare:
         needed = 1
-    elif alone_on_top and not (line.label or line.keyless or line.gaps):
+    elif alone_on_top and not (line.label or odd_shape):
         needed = None  # a budget may open with the income that the rest share out
     else:
         needed = SURE
@@ -165,14 +170,10 @@ class _Body:
 
     def _below_the_total(self, rows: list[Line]) -> list[Line]:
         """A few lines after the closing Total are more often remarks on it than rows."""
-        if (
-            not self.totals
-            or self.totals[-1].label not in ("total", "average")
-            or self.totals[-1].number < self.first
-        ):
-            return []
+        if not self.totals or self.totals[0].number < self.first:
+            return []  # totals that stand above their rows close nothing
         below = [line for line in rows if line.number > self.totals[-1].number]
-        if len(below) > 5 or len(self.totals) > 1 and self.totals[0].number < self.first:
+        if self.totals[-1].label not in ("total", "average") or len(below) > 5:
             return []
         return [line for line in below if not line.keyed]
 
