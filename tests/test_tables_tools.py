@@ -1,15 +1,11 @@
 """A table's tools give exact figures, explain an empty answer, and hide the columns that are left out."""
 
 import json
-import queue
 
-import duckdb
 import pytest
 
 from fivesteps.cli import main
 from fivesteps.tables import TableError, load
-from fivesteps.tables.queries import Queries
-from fivesteps.tools import Toolbox, tool
 
 ORDERS = """day,city,status,amount,margin,reach,Phone
 2026-03-31 23:30,Cluj,paid,0.10,77.77,ana@example.com,555 0101
@@ -136,19 +132,38 @@ def test_rows_are_capped_and_names_stay_text(tmp_path):
     ]
 
 
-def test_a_timeout_interrupts_the_query():
-    queries, outcome = Queries(duckdb.connect(), [], 0, None), queue.Queue()
+def test_groups_agree_with_filters_on_letter_case(tmp_path):
+    toolbox = table_of(tmp_path, "City,amount\nBonn,60\nbonn,40\nBonn,10\nBONN,10\nKöln,100\n").toolbox()
+    assert call(toolbox, **SUM, group_by="City", top=1)["rows"] == [{"City": "Bonn", "sum of amount": 120}]
+    assert call(toolbox, column="City", function="count_distinct") == {"count_distinct of City": 2}
+    assert call(toolbox, "list_values", column="City") == {"values": ["Bonn", "Köln"], "distinct": 2}
 
-    @tool(timeout=0.2)
-    def slow() -> None:
-        """Run for minutes."""
-        try:
-            queries.fetch("SELECT sum(hash(range)) FROM range(20_000_000_000)")
-        except duckdb.Error as error:
-            outcome.put(error)
 
-    Toolbox([slow]).call("slow", {})
-    assert isinstance(outcome.get(timeout=10), duckdb.InterruptException)
+@pytest.mark.parametrize(
+    ("arguments", "total"),
+    [
+        ({"filter_column": "day", "filter_value": ">2026-04-30 12:00"}, "105.00"),
+        ({"filter_column": "day", "filter_value": "2026-04-01 08:00"}, "0.20"),
+        ({"date_from": "2026-04-01T08:01", "date_to": "2026-05-02T08:59:59Z"}, "5.00"),
+    ],
+)
+def test_times_in_filters_count(table, arguments, total):
+    assert call(table.toolbox(), **SUM, **arguments) == {"sum of amount": total}
+
+
+def test_a_time_that_the_column_lacks_is_refused(tmp_path):
+    toolbox = table_of(tmp_path, "day,amount\n2026-05-01,1\n2026-05-02,2\n").toolbox()
+    assert "no time of day" in toolbox.call("aggregate", SUM | {"date_from": "2026-05-01 12:00"}).content
+    assert "no time zone" in toolbox.call("aggregate", SUM | {"date_to": "2026-05-01T00:00+02:00"}).content
+    whole_day = {"date_from": "2026-05-01T00:00:00", "date_to": "2026-05-01T23:59:59"}
+    assert call(toolbox, **SUM, **whole_day) == {"sum of amount": 1}
+
+
+def test_ties_show(tmp_path):
+    toolbox = table_of(tmp_path, "name,amount\nZed,100\nAl,100\nBo,5\n").toolbox()
+    result = call(toolbox, **SUM, group_by="name", top=1)
+    assert ([row["name"] for row in result["rows"]], "tie" in result["note"]) == (["Al", "Zed"], True)
+    assert "note" not in call(toolbox, **SUM, group_by="name", top=2)
 
 
 def test_profile_command(tmp_path, capsys):

@@ -18,7 +18,6 @@ from fivesteps.providers import VENDOR
 _EXAMPLES = "00_start_here"
 _RECORDED_FORMAT = "openai-responses"
 _LOCAL_FORMAT = "openai-chat"  # the one that every local server speaks
-_LIVE_FORMATS = ("openai-responses", "anthropic", "gemini")
 _SET_UP = """Choose a model:
   --mode local   on this machine: install Ollama, then run `ollama serve` and `ollama pull qwen3`
   --mode live    at a vendor, at your cost: set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY"""
@@ -30,16 +29,21 @@ class _Subject:
 
     toolbox: Toolbox
     instructions: str
-    left_out: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # columns
+    remarks: list[str] = field(default_factory=list)  # such as the lines that were not read as data
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("question", metavar="QUESTION")
-    add("--data", metavar="FILE", help="a CSV, TSV, xlsx, Parquet or DuckDB file; by default, the shop")
+    add("--data", metavar="SOURCE", help="a data file, a database file or a PostgreSQL URL; by default, the shop")
     add("--mode", choices=["replay", "local", "live"], help="by default FIVESTEPS_MODE, or else replay")
     add("--model", metavar="ID", help="the local or live model")
-    add("--format", choices=FORMATS, help="live, this picks the vendor; by default, the first with a key")
+    add(
+        "--format",
+        choices=FORMATS,
+        help="live, this picks the vendor; by default the first with a key, but never Gemini for your own data",
+    )
     add = parser.add_argument_group("what the model sees").add_argument
     add("--exclude", action="append", default=[], metavar="COLUMN", help="leave a column out (repeatable)")
     add("--include", action="append", default=[], metavar="COLUMN", help="share contact details (repeatable)")
@@ -81,14 +85,13 @@ def _subject(args: argparse.Namespace, mode: str) -> Iterator[_Subject]:
         return
     from fivesteps.tables import TableError
 
-    table, columns = load_table(args.data, args), (args.exclude, args.include)
-    try:
-        toolbox, left_out = table.toolbox(*columns), table.left_out(*columns)
-    except TableError as error:
-        raise CommandError(_inert(error)) from error
-    yield _Subject(
-        toolbox, f"{table.instructions()} If a question names a period, today is {date.today()}.", left_out
-    )
+    with load_table(args.data, args) as table:
+        try:
+            toolbox = table.toolbox(args.exclude, args.include)
+        except TableError as error:
+            raise CommandError(_inert(error)) from error
+        instructions = f"{table.instructions()} If a question names a period, today is {date.today()}."
+        yield _Subject(toolbox, instructions, table.left_out(args.exclude, args.include), table.remarks())
 
 
 def _answer(question: str, model: Model, origin: str, subject: _Subject) -> None:
@@ -96,6 +99,8 @@ def _answer(question: str, model: Model, origin: str, subject: _Subject) -> None
     from fivesteps.evaluation.cautions import cautions
 
     write(_inert(origin))
+    for remark in subject.remarks:
+        write(_inert(remark))
     if subject.left_out:
         write(_inert(f"Columns left out: {', '.join(subject.left_out)}."))
     run = Agent(model, subject.toolbox, instructions=subject.instructions).ask(question)
@@ -138,35 +143,25 @@ def _local(args: argparse.Namespace) -> tuple[Model, str]:
 
 
 def _live(args: argparse.Namespace) -> tuple[Model, str]:
-    from fivesteps.course.keys import find_key
-    from fivesteps.course.modes import live_source
+    from fivesteps.course.live import live_model
 
-    format = _live_format(args)
-    if not (key := find_key(VENDOR[format])):
-        names = (f"{VENDOR[each].upper()}_API_KEY" for each in ([format] if args.format else _LIVE_FORMATS))
-        raise CommandError(f"Live mode needs a key. Set {' or '.join(names)}, in the environment or in .env.")
-    model = connect(format, model=args.model, api_key=key)
-    server = live_source(VENDOR[format], key).server
-    return model, f"Live, at your cost: replies come from {model.name} on {server}."
-
-
-def _live_format(args: argparse.Namespace) -> str:
-    from fivesteps.course.keys import find_key
-
-    return args.format or next((each for each in _LIVE_FORMATS if find_key(VENDOR[each])), _LIVE_FORMATS[0])
+    return live_model(args.format, args.model, own_data=args.data is not None)
 
 
 def _preview(args: argparse.Namespace, mode: str) -> None:
+    from fivesteps.course.live import live_format
+
     if mode == "local":
         format, name = args.format or _LOCAL_FORMAT, args.model or "local"
     else:
-        format, name = _live_format(args), args.model
+        format, name = live_format(args.format), args.model
     model = connect(format, model=name, api_key="unused")  # it only spells the request
     with _subject(args, mode) as subject:
         request = model.request(model.user_items(args.question), list(subject.toolbox), subject.instructions)
         request.pop("model", None)  # which is settled only when a server is asked
         preview = {"format": format, "first_request": request, "left_out": subject.left_out}
         if args.data is not None:
+            preview["remarks"] = subject.remarks
             preview["describe_table"] = json.loads(subject.toolbox.call("describe_table", {}).content)
     preview["note"] = "Nothing was sent. Later requests add each call's result, from any shared column."
     write(json.dumps(preview, indent=2))

@@ -15,7 +15,7 @@ _SKIPPED_SHOWN = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a CSV, TSV, xlsx, Parquet or DuckDB file")
+    parser.add_argument("file", metavar="FILE", help="a data file, a database file or a PostgreSQL URL")
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_reading_options(parser)
 

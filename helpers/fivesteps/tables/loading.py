@@ -9,8 +9,11 @@ import duckdb
 
 from fivesteps.tables.columns import type_columns
 from fivesteps.tables.currencies import currency_notes
+from fivesteps.tables.databases import is_database, open_database
+from fivesteps.tables.engines.duck import DuckDB
 from fivesteps.tables.options import DECIMAL_MARKS, LineNumbers, Lines, Options, TableError, listed
 from fivesteps.tables.rows import remove_non_data
+from fivesteps.tables.source import Source
 from fivesteps.tables.sources import read_cells
 from fivesteps.tables.table import Table
 
@@ -31,10 +34,13 @@ def load(
     keep: LineNumbers = None,
     progress: bool = True,
 ) -> Table:
-    """Read a CSV, TSV, xlsx, Parquet or DuckDB file into memory, or raise `TableError` rather than guess.
+    """Read a CSV, TSV, xlsx or Parquet file into memory, or raise `TableError` rather than guess.
+
+    A SQLite or DuckDB file, or a PostgreSQL URL, is queried where it is. Only `table`, `text` and `missing`
+    apply to these.
 
     Args:
-        table: The table of a DuckDB file that has several.
+        table: The table or view of a database that has several.
         sheet: The sheet of a workbook that has several.
         dates: "dmy", "mdy" or "ymd", for columns that fit more than one.
         decimal: "point" or "comma", for columns that fit both.
@@ -47,6 +53,8 @@ def load(
         keep: Lines that are data, in the same forms.
         progress: Whether a load that takes over two seconds shows bars on standard error.
     """
+    if is_database(path):
+        return open_database(path, table or sheet, listed(text), listed(missing))
     options = Options(
         table=table or sheet,
         dates=dates,
@@ -84,4 +92,5 @@ def load(
                 f"Can't read {file.name}: {cause}. Is it whole, and closed elsewhere?"
             ) from error
         raise
-    return Table(db, columns, cells, scratch)
+    source = Source(DuckDB(db, scratch))
+    return Table(source, columns, skipped=cells.skipped, notes=cells.notes, remarks=cells.remarks())

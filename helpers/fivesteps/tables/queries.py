@@ -1,159 +1,197 @@
-"""The SQL behind the tools. It is built from fixed words and the keys of the shared columns."""
+"""What the tools can ask of a table, and the results as a model gets them. Only shared columns are here."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
-from fivesteps.tables.cells import Connection, shown
-from fivesteps.tables.columns import Column, words
-from fivesteps.tables.filters import Filter
-from fivesteps.tools import ToolError, stop_with
+from fivesteps.tables.aggregation import MAX_RESULT_ROWS, Aggregation, Figure, Group, compute
+from fivesteps.tables.cells import shown
+from fivesteps.tables.columns import Column
+from fivesteps.tables.engines.base import Row, fold
+from fivesteps.tables.filters import Filter, Parameters, searchable
+from fivesteps.tables.source import Source
+from fivesteps.tools import ToolError
 
-MAX_RESULT_ROWS = 50
-FUNCTIONS = {
-    "sum": "sum({})",
-    "average": "avg({})",
-    "min": "min({})",
-    "max": "max({})",
-    "count": "count({})",
-    "count_distinct": "count(DISTINCT {})",
-}
 PERIODS = {"day": "%Y-%m-%d", "week": "%Y-%m-%d", "month": "%Y-%m", "quarter": "%Y-Q", "year": "%Y"}
-_NOT_MONEY = {"id", "qty", "quantity", "units", "count", "items", "days", "year"}
-
-
-def unit_of(column: Column, currency: Column | None) -> str | None:
-    """The SQL column that tells this column's currencies apart, if it holds several."""
-    if len(column.units) > 1:
-        return f"{column.key}_unit"
-    counts = column.type == "integer" and not _NOT_MONEY.isdisjoint(words(column.name).split())
-    return currency.key if currency and column.is_number and not column.units and not counts else None
 
 
 @dataclass(frozen=True)
 class Queries:
-    db: Connection
+    source: Source
     columns: list[Column]
-    rows: int
-    currency: Column | None
+    currencies: dict[str, Column]  # by an amount's key: the column that gives its currency on each row
+    timeout: float
 
-    def fetch(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
-        # Calls run in parallel, and threads that share a cursor get each other's rows.
-        with self.db.cursor() as cursor, stop_with(cursor.interrupt):
-            return cursor.execute(sql, parameters).fetchall()
+    def fetch(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
+        return self.source.fetch(sql, parameters, self.timeout)
 
     def describe(self, column: Column) -> str:
-        key = column.key
         if column.type != "text":
-            low, high = self.fetch(f"SELECT min({key}), max({key}) FROM data")[0]
+            [ends] = self.fetch(f"SELECT min({column.key}), max({column.key}) FROM data")
+            low, high = (self.source.decode(column, end) for end in ends)
             kind = " in ".join(filter(None, [column.type, " or ".join(column.units)]))
             return f"{kind}, from {low} to {high}" if low is not None else f"{kind}, empty"
-        if column.values is None or len(column.values) > 12:
+        values = spellings(column.values).values()
+        if column.values is None or len(values) > 12:
             return "text, many values"
-        return "text: " + (", ".join(map(shown, column.values)) or "empty")
+        return "text: " + (", ".join(map(shown, values)) or "empty")
 
     def values(self, column: Column, containing: str) -> dict[str, Any]:
+        if containing and column.type in ("decimal", "float"):
+            raise ToolError(f"{column.name} holds numbers, so leave out containing.")
         rows = self.fetch(
-            f"""SELECT v, count(*) OVER () FROM (SELECT {column.key} AS v, count(*) AS n FROM data GROUP BY 1)
-            WHERE contains(lower(v::VARCHAR), lower(?)) ORDER BY n DESC, v LIMIT {MAX_RESULT_ROWS}""",
-            [containing],
+            f"""SELECT name, count(*) OVER () FROM ({_distinct(column)}) AS merged
+            WHERE strpos(CAST(key AS text), $1) > 0 ORDER BY n DESC, key LIMIT {MAX_RESULT_ROWS}""",
+            [searchable(containing) if column.type == "text" else searchable(containing).upper()],
         )
-        return {"values": [_brief(value) for value, _ in rows], "distinct": rows[0][1] if rows else 0}
+        values = [_name(Group(column), self.source.decode(column, value)) for value, _ in rows]
+        return {"values": values, "distinct": rows[0][1] if rows else 0}
 
-    def aggregate(
-        self,
-        function: str,
-        column: Column | None,
-        filters: list[Filter],
-        group: Column | None,
-        period: tuple[str, Column] | None,
-        top: int | None,
-        lowest: bool,
-    ) -> dict[str, Any]:
-        counting = function.startswith("count")
-        if function != "count" and column is None:
-            raise ToolError(f"{function} needs a column. To count rows, set function to count.")
-        if column and not (counting or column.is_number or (column.is_date and function in ("min", "max"))):
-            numbers = ", ".join(c.name for c in self.columns if c.is_number) or "none"
-            raise ToolError(f"{function} needs a column of numbers. These are: {numbers}.")
+    def aggregate(self, asked: Aggregation) -> dict[str, Any]:
+        self._check_measure(asked)
+        column, groups = asked.column, list(asked.groups)
+        currency = None
+        if column and not asked.counts and column.key in self.currencies:
+            by_currency = Group(self.currencies[column.key])
+            if by_currency not in groups:
+                groups.append(by_currency)
+            currency = groups.index(by_currency)
+        figures = compute(self.source, replace(asked, groups=groups), currency, self.timeout)
 
-        keys = {group.key: group.name} if group else {}  # SQL: label
-        if period:
-            keys[f"date_trunc('{period[0]}', {period[1].key})"] = _unused(period[0], keys)
-        unit = unit_of(column, self.currency) if column and not counting else None
-        if unit and unit not in keys:
-            keys[unit] = _unused("currency", keys)
-        label = _unused(f"{function} of {column.name}" if column else "count", keys)
-
-        conditions = [f"({f.sql}) IS NOT TRUE" if f.operator == "!=" else f.sql for f in filters]
-        selected = [*keys, FUNCTIONS[function].format(column.key if column else "*"), "count(*)"]
-        sql = (
-            f"SELECT {', '.join(selected)} FROM data WHERE {' AND '.join(conditions) or 'true'} GROUP BY ALL"
-        )
-        limit = min(top or MAX_RESULT_ROWS, MAX_RESULT_ROWS)
-        names = [f"k{i}" for i in range(len(keys))]
-        by_value = [f"v {'ASC' if lowest else 'DESC'} NULLS LAST"]
-        order = ", ".join(names + by_value if period and not (top or lowest) else by_value + names)
-        sql = f"FROM ({sql}) t({', '.join([*names, 'v', 'n'])})"
-        if unit and top:  # 900 JPY does not outrank 800 EUR, so each currency has its own top rows
-            rank = f"row_number() OVER (PARTITION BY k{list(keys).index(unit)} ORDER BY {order})"
-            sql += f" QUALIFY {rank} <= {limit}"
-            limit = MAX_RESULT_ROWS
-        rows = self.fetch(
-            f"{sql} ORDER BY {order} LIMIT {limit + 1}", [p for f in filters for p in f.parameters]
-        )
-
-        matched = bool(rows and rows[0][-1])
-        for one_filter in filters:
-            if not matched or one_filter.operator == "!=":
-                self._check(one_filter)
-        if not matched:
+        matching = figures[0].matching if figures else 0
+        for each in asked.filters:
+            if not matching or each.operator == "!=" or len(each.values) > 1:
+                self._check_filter(each)
+        if not matching:
             return {"matching rows": 0, "note": "No row meets all the filters."}
-        found = [dict(zip([*keys.values(), label], map(_brief, row), strict=False)) for row in rows[:limit]]
-        if period:
-            name = list(keys.values())[1 if group else 0]
-            found = [row | {name: _period_name(period[0], row[name])} for row in found]
-        result: dict[str, Any] = {"rows": found} if keys else found[0]
-        if column and len(column.units) == 1 and not counting:
-            result["unit"] = column.units[0]
-        if len(rows) > limit and limit != top:
-            result["note"] = f"Only the first {limit} rows. Filter, or use top."
+
+        labels: list[str] = []
+        for n, group in enumerate(groups):
+            label = group.period or (group.column.name if n < len(asked.groups) else "currency")
+            labels.append(_unused(label, labels))
+        labels.append(_unused(f"{asked.function} of {column.name}" if column else "count", labels))
+        notes = []
+        if asked.top:
+            figures, notes = _top(figures, asked.top, currency)
+        if len(figures) > MAX_RESULT_ROWS:
+            notes.append(f"Only the first {MAX_RESULT_ROWS} rows. Filter, or use top.")
+        rows = [
+            dict(zip(labels, [*map(_name, groups, figure.keys), _brief(figure.value)], strict=True))
+            for figure in figures[:MAX_RESULT_ROWS]
+        ]
+
+        unit = column.units[0] if column and len(column.units) == 1 and not asked.counts else None
+        if len(groups) > len(asked.groups) and len(spellings(groups[-1].column.values)) == 1:
+            found = {row[labels[-2]] for row in rows}
+            if len(found) == 1:  # the table still has the one currency that it had at the load
+                unit = [row.pop(labels[-2]) for row in rows][0]
+                groups.pop()
+        result: dict[str, Any] = {"rows": rows} if groups else rows[0]
+        if unit:
+            result["unit"] = unit
+        if notes:
+            result["note"] = " ".join(notes)
         return result
 
-    def _check(self, wanted: Filter) -> None:
-        """A misspelt value must not pass for a true zero."""
-        column, key = wanted.column, wanted.column.key
-        if self.fetch(f"SELECT 1 FROM data WHERE {wanted.sql} LIMIT 1", wanted.parameters):
+    def _check_measure(self, asked: Aggregation) -> None:
+        function, column = asked.function, asked.column
+        if column is None:
+            if function != "count":
+                raise ToolError(f"{function} needs a column. To count rows, set function to count.")
             return
-        if column.type != "text":
-            if wanted.operator == "!=":
-                return
+        if not (asked.counts or column.is_number or (column.is_date and function in ("min", "max"))):
+            numbers = ", ".join(c.name for c in self.columns if c.is_number) or "none"
+            raise ToolError(f"{function} needs a column of numbers. These are: {numbers}.")
+        if function in ("sum", "average") and self.source.through(column):
             raise ToolError(
-                f"No row has {column.name} {wanted.operator} {wanted.value}. It is {self.describe(column)}."
+                f"{column.name} belongs to another table, so its {function} would count a value again for"
+                " each row here that refers to it. It can be filtered and grouped."
             )
-        closest = self.fetch(
-            f"""FROM (SELECT DISTINCT {key} AS v FROM data) WHERE v IS NOT NULL
-            ORDER BY jaro_winkler_similarity(lower(v), lower(?)) DESC, v LIMIT 5""",
-            [wanted.value[:100]],
-        )
-        hint = ", ".join(repr(shown(value)) for (value,) in closest) or "none"
-        raise ToolError(
-            f"No row has {column.name} = {shown(wanted.value)!r}. The closest values are: {hint}."
-        )
+
+    def _check_filter(self, wanted: Filter) -> None:
+        """A misspelt value must not pass for a true zero."""
+        column = wanted.column
+        if column.type != "text" and (wanted.operator == "!=" or len(wanted.values) > 1):
+            return
+        for value in wanted.values:
+            if column.type == "text" and searchable(value) in spellings(column.values):
+                continue
+            parameters = Parameters()
+            condition = Filter(column, wanted.operator.lstrip("!"), (value,)).sql(self.source, parameters)
+            if self.fetch(f"SELECT 1 FROM data WHERE {condition} LIMIT 1", parameters):
+                continue
+            if column.type != "text":
+                raise ToolError(
+                    f"No row has {column.name} {wanted.operator} {value}. It is {self.describe(column)}."
+                )
+            hint = ", ".join(repr(shown(each)) for each in self._closest(column, value)) or "none"
+            raise ToolError(f"No row has {column.name} = {shown(value)!r}. The closest values are: {hint}.")
+
+    def _closest(self, column: Column, value: str) -> list[str]:
+        wanted = searchable(value[:100])
+        known = spellings(column.values)
+        if column.values is None:  # too many to compare here, so the engine picks those that share letters
+            pieces = [wanted[start : start + 3] for start in range(0, 24, 2)]
+            shared = " + ".join(f"CASE WHEN strpos(key, ${n + 1}) > 0 THEN 1 ELSE 0 END" for n in range(12))
+            sql = f"SELECT key, name FROM ({_distinct(column)}) AS merged WHERE key IS NOT NULL"
+            known = dict(self.fetch(f"{sql} ORDER BY {shared} DESC, key LIMIT 200", pieces))
+        return [known[key] for key in get_close_matches(wanted, known, n=5, cutoff=0)]
 
 
-def _unused(label: str, keys: dict[str, str]) -> str:
+@lru_cache(maxsize=1024)
+def spellings(values: tuple[str, ...] | None) -> dict[str, str]:
+    """The commonest spelling of each of a column's values, by its `fold`."""
+    found: dict[str, str] = {}
+    for value in values or ():
+        found.setdefault(fold(value), value.strip(" "))
+    return found
+
+
+def _distinct(column: Column) -> str:
+    """SQL for a column's values: a `key` to compare, a `name` to show, and a count `n`."""
+    key = "fold(v)" if column.type == "text" else "v"
+    parts = f"SELECT {column.key} AS v, count(*) AS n FROM data GROUP BY 1"
+    return f"SELECT {key} AS key, min(v) AS name, sum(n) AS n FROM ({parts}) AS parts GROUP BY 1"
+
+
+def _top(figures: list[Figure], top: int, currency: int | None) -> tuple[list[Figure], list[str]]:
+    """The first `top` figures of each currency, and any that tie with the last of them."""
+    kept, notes = [], []
+    values: defaultdict[object, list[object]] = defaultdict(list)
+    for figure in figures:
+        unit = None if currency is None else fold(figure.keys[currency] or "")
+        value = figure.value
+        if isinstance(value, float):
+            value = f"{value:.12g}"  # past these digits, a float holds only the noise of arithmetic
+        earlier = values[unit]
+        if len(earlier) >= top:
+            if value is None or value != earlier[-1]:
+                continue
+            notes = [f"There is a tie, so there are more rows than {top}."]
+        earlier.append(value)
+        kept.append(figure)
+    return kept, notes
+
+
+def _unused(label: str, labels: list[str]) -> str:
     """A column may itself be called `month` or `count`."""
-    return f"{label} (computed)" if label in keys.values() else label
+    return f"{label} (computed)" if label in labels else label
 
 
-def _period_name(period: str, start: Any) -> str | None:
-    if start is None:
-        return None
-    return f"{start:{PERIODS[period]}}{(start.month + 2) // 3 if period == 'quarter' else ''}"
+def _name(group: Group, key: Any) -> object:
+    if group.period and isinstance(key, date):
+        quarter = (key.month + 2) // 3 if group.period == "quarter" else ""
+        return f"{key:{PERIODS[group.period]}}{quarter}"
+    if isinstance(key, str):
+        return shown(spellings(group.column.values).get(fold(key), key))
+    return key
 
 
 def _brief(value: object) -> object:
     if isinstance(value, float):
         return round(value, 4) if abs(value) >= 1 else float(f"{value:.5g}")
-    return shown(value) if isinstance(value, str) else value
+    return value

@@ -1,30 +1,50 @@
-"""A loaded file: what was understood, and what a model may see of it."""
+"""A loaded file or a database's table: what was understood, and what a model may see of it."""
 
 import math
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Self
 
-from fivesteps.tables.cells import Cells, Connection, one
-from fivesteps.tables.columns import Column, find_names, words
+from fivesteps.tables.columns import Column, find_names
+from fivesteps.tables.currencies import currency_column, unit_of
+from fivesteps.tables.engines.base import fold
 from fivesteps.tables.options import TableError, listed
-from fivesteps.tables.queries import Queries, unit_of
+from fivesteps.tables.queries import Queries, spellings
+from fivesteps.tables.source import Source
 from fivesteps.tables.tools import make_tools
 from fivesteps.tools import Toolbox
 
 
 class Table:
-    """A typed copy of a file, in memory. `load` makes one."""
+    """A typed copy of a file in memory, or a table that stays in its database. `load` makes one."""
 
     def __init__(
-        self, db: Connection, columns: list[Column], cells: Cells, scratch: TemporaryDirectory[str]
+        self,
+        source: Source,
+        columns: list[Column],
+        *,
+        skipped: Mapping[int, tuple[str, str]] | None = None,
+        notes: Sequence[str] = (),
+        remarks: Sequence[str] = (),
     ) -> None:
         self.columns = columns
-        self.rows: int = one(db, "SELECT count(*) FROM data")[0]
-        self._db, self._cells = db, cells
-        self._scratch = scratch  # DuckDB spills here when memory runs short
+        self.rows = source.count()  # at the load
+        self._source = source
+        self._skipped, self._notes, self._remarks = skipped or {}, notes, remarks
+
+    def close(self) -> None:
+        """Let go of the memory, the file or the connections. The tools stop working."""
+        self._source.engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def remarks(self) -> list[str]:
+        """What to know before trusting a figure, such as the lines left out. For the user, not a model."""
+        return list(self._remarks)
 
     def __repr__(self) -> str:
         return f"<Table: {self.rows:,} rows, {len(self.columns)} columns>"
@@ -34,25 +54,36 @@ class Table:
 
         Decimals are `Decimal`, and dates are ISO text.
         """
-        skipped = sorted(self._cells.skipped.items())
+        skipped = sorted(self._skipped.items())
+        rows = self._source.count()
         return {
-            "rows": self.rows,
+            "rows": rows,
             "skipped": [{"line": line, "reason": reason, "text": text} for line, (reason, text) in skipped],
-            "columns": [self._profile(column) for column in self.columns],
-            "notes": list(self._cells.notes),
+            "columns": [self._profile(column, rows) for column in self.columns],
+            "notes": list(self._notes),
         }
 
     def left_out(self, exclude: Sequence[str] = (), include: Sequence[str] = ()) -> list[str]:
-        """The columns that the tools lack: those excluded, and contact details unless included."""
+        """The columns that the tools lack.
+
+        These are the excluded ones and, unless included, contact details and whatever an excluded foreign
+        key leads to.
+        """
         names = [column.name for column in self.columns]
         excluded, included = find_names(listed(exclude), names), find_names(listed(include), names)
-        return [c.name for c in self.columns if c.name in excluded or (c.contact and c.name not in included)]
+        excluded_keys = {column.key for column in self.columns if column.name in excluded}
+        hidden = []
+        for column in self.columns:
+            private = column.contact or not excluded_keys.isdisjoint(self._source.through(column))
+            if column.name in excluded or (private and column.name not in included):
+                hidden.append(column.name)
+        return hidden
 
     def toolbox(
         self, exclude: Sequence[str] = (), include: Sequence[str] = (), timeout: float = 30
     ) -> Toolbox:
         """`aggregate`, `list_values` and `describe_table`, which know nothing of the columns left out."""
-        return Toolbox(make_tools(self._queries(exclude, include), timeout))
+        return Toolbox(make_tools(self._queries(exclude, include, timeout)))
 
     def instructions(self) -> str:
         """For the agent. They hold nothing from the file. A small model needs the examples to group rows."""
@@ -66,48 +97,66 @@ class Table:
 
     def preview(self, exclude: Sequence[str] = (), include: Sequence[str] = ()) -> dict[str, Any]:
         """What a vendor gets with every question, and if the model calls `describe_table`."""
-        queries = self._queries(exclude, include)
-        tools = make_tools(queries, timeout=30)
+        tools = make_tools(self._queries(exclude, include, timeout=30))
         return {
             "instructions": self.instructions(),
             "tools": [{"name": t.name, "description": t.description, "parameters": t.schema} for t in tools],
             "describe_table": Toolbox(tools).call("describe_table", {}).content,
         }
 
-    def _queries(self, exclude: Sequence[str], include: Sequence[str]) -> Queries:
+    def _queries(self, exclude: Sequence[str], include: Sequence[str], timeout: float) -> Queries:
         hidden = self.left_out(exclude, include)
         columns = [column for column in self.columns if column.name not in hidden]
         if not columns:
             raise TableError("Every column is left out. Exclude fewer, or name some with --include.")
-        currency = self._currency()
-        if currency and currency.name in hidden and any(c.is_number for c in columns):
-            raise TableError(
-                f"Column {currency.name!r} keeps currencies apart in sums, so it can't be left out."
-            )
-        return Queries(self._db, columns, self.rows, currency)
+        currencies = {}
+        for column in columns:
+            currency = self._currency(column)
+            if currency is None:
+                continue
+            if currency.name not in hidden:
+                currencies[column.key] = currency
+            elif unit_of(column, self.columns):
+                raise TableError(
+                    f"Column {currency.name!r} keeps currencies apart in sums, so it can't be left out."
+                )
+        return Queries(self._source, columns, currencies, timeout)
 
-    def _currency(self) -> Column | None:
-        """The column that gives each row's currency, if there is more than one currency."""
-        pattern = r"\b(currency|ccy|curr|währung|waehrung|devise|moneda|valuta|waluta)( code| iso)?$"
-        mixed = (c for c in self.columns if len(c.values or ()) > 1 and re.search(pattern, words(c.name)))
-        return next(mixed, None)
+    def _currency(self, amount: Column) -> Column | None:
+        """The column that gives an amount's currency on each row. Even one currency may become two."""
+        if len(amount.units) > 1:
+            return Column("", f"{amount.key}_unit", "text", "", (), False, amount.units)
+        return currency_column(amount, self.columns)
 
-    def _profile(self, column: Column) -> dict[str, Any]:
-        key, unit = column.key, unit_of(column, self._currency())
-        with self._db.cursor() as db:
-            total = f"sum({key})" if column.is_number and not unit else "NULL"
-            low, high, total, count = one(
-                db, f"SELECT min({key}), max({key}), {total}, count({key}) FROM data"
-            )
-            facts = {"name": column.name, "type": column.type, "min": _plain(low), "max": _plain(high)}
-            if column.is_number:
-                facts["sum"] = _plain(total)
-            if unit:
-                sums = f"""SELECT coalesce({unit}, 'none'), sum({key}) FROM data
-                    WHERE {key} IS NOT NULL GROUP BY 1"""
-                facts["sums"] = {name: _plain(value) for name, value in sorted(db.execute(sums).fetchall())}
+    def _profile(self, column: Column, rows: int) -> dict[str, Any]:
+        source, key, unit = self._source, column.key, unit_of(column, self.columns)
+        adds_up = column.is_number and not source.through(column)  # another table's values repeat here
+        value = f"nullif(trim({key}), '')" if column.type == "text" else key
+        total = f"sum({key})" if adds_up and not unit else "NULL"
+        [(*figures, count)] = source.fetch(
+            f"SELECT min({value}), max({value}), {total}, count({value}) FROM data"
+        )
+        low, high, total_figure = (_plain(source.decode(column, figure)) for figure in figures)
+        facts: dict[str, Any] = {"name": column.name, "type": column.type, "min": low, "max": high}
+        if adds_up:
+            facts["sum"] = total_figure
+        if adds_up and unit:
+            facts["sums"] = self._sums(column)
         extras = {"unit": ", ".join(column.units), "note": column.note, "contact": column.contact}
-        return facts | {"empty": self.rows - count} | {name: value for name, value in extras.items() if value}
+        return facts | {"empty": rows - count} | {name: value for name, value in extras.items() if value}
+
+    def _sums(self, amount: Column) -> dict[str, object]:
+        currency = self._currency(amount)
+        assert currency
+        found = self._source.fetch(
+            f"""SELECT min({currency.key}), sum({amount.key}) FROM data
+            WHERE {amount.key} IS NOT NULL GROUP BY fold({currency.key})"""
+        )
+        sums = {}
+        for written, total in found:
+            name = spellings(currency.values).get(fold(written or ""), written) or "none"
+            sums[name] = _plain(self._source.decode(amount, total))
+        return dict(sorted(sums.items()))
 
 
 def _plain(value: object) -> object:

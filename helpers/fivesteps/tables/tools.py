@@ -5,15 +5,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from fivesteps.tables.aggregation import Aggregation, Group
 from fivesteps.tables.columns import Column
-from fivesteps.tables.filters import compare, parse_filter
+from fivesteps.tables.filters import Filter, parse_filter
 from fivesteps.tables.queries import Queries
 from fivesteps.tools import Tool, ToolError, tool
 
 _DESCRIBED = 8000  # characters, which leaves room under the limit on a result
 
 
-def make_tools(queries: Queries, timeout: float) -> list[Tool]:
+def make_tools(queries: Queries) -> list[Tool]:
     columns = {column.name: column for column in queries.columns}
     dates = [column.name for column in queries.columns if column.is_date]
 
@@ -52,14 +53,15 @@ def make_tools(queries: Queries, timeout: float) -> list[Tool]:
                 filters.append(parse_filter(columns[name], str(value)))
         for operator, day in ((">=", date_from), ("<=", date_to)):
             if day:
-                filters.append(compare(dated(date_column), operator, day))
+                filters.append(Filter(dated(date_column), operator, (day,)))
         if top and not (group_by or period):
             raise ToolError("top ranks groups, so it needs group_by or period.")
-        measure, group = columns.get(column or ""), columns.get(group_by or "")
-        by_period = (period, dated(date_column)) if period else None
-        if by_period and group == by_period[1]:
-            group = None
-        return queries.aggregate(function, measure, filters, group, by_period, top, order == "lowest")
+        groups = [Group(columns[group_by])] if group_by else []
+        if period:
+            groups = [group for group in groups if group.column != dated(date_column)]
+            groups.append(Group(dated(date_column), period))
+        measure = columns.get(column or "")
+        return queries.aggregate(Aggregation(function, measure, filters, groups, top, order == "lowest"))
 
     def dated(name: str | None) -> Column:
         if name is None and len(dates) > 1:
@@ -76,13 +78,14 @@ def make_tools(queries: Queries, timeout: float) -> list[Tool]:
 
     def describe_table() -> dict[str, Any]:
         """Get the number of rows, and the type and range of each column."""
+        rows = queries.source.count(queries.timeout)
         described, size = {}, 0
         for name, column in columns.items():
             described[name] = queries.describe(column)
             size += len(name) + len(described[name]) + 8
             if size > _DESCRIBED:
-                return {"rows": queries.rows, "columns": described, "note": "The other columns don't fit."}
-        return {"rows": queries.rows, "columns": described}
+                return {"rows": rows, "columns": described, "note": "The other columns don't fit."}
+        return {"rows": rows, "columns": described}
 
     # The column names become enums, and the model is offered no argument that this table can't use.
     name: Any = Literal[tuple(columns)]
@@ -96,4 +99,4 @@ def make_tools(queries: Queries, timeout: float) -> list[Tool]:
     signature = inspect.signature(aggregate)
     usable = [p for p in signature.parameters.values() if p.name not in unusable]
     aggregate.__signature__ = signature.replace(parameters=usable)  # type: ignore[attr-defined]
-    return [tool(timeout=timeout)(function) for function in (aggregate, list_values, describe_table)]
+    return [tool(timeout=queries.timeout)(function) for function in (aggregate, list_values, describe_table)]

@@ -1,0 +1,1 @@
+"""What differs between DuckDB, SQLite and PostgreSQL: connecting, the catalogue, and a few functions."""

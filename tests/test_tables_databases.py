@@ -1,0 +1,416 @@
+"""A database's table gives the same figures on every engine, and stays where it is, unchanged."""
+
+import json
+import os
+import random
+import sqlite3
+import threading
+import traceback
+import uuid
+from collections import defaultdict
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+import duckdb
+import pytest
+
+from fivesteps.cli import main
+from fivesteps.tables import TableError, load
+
+URL = os.environ.get("FIVESTEPS_POSTGRES_URL")
+ENGINES = ["sqlite", "duckdb", "postgres"]
+
+
+class Database:
+    """A database of the test's own. In PostgreSQL, that is a schema."""
+
+    def __init__(self, engine, folder):
+        self.engine, self.where, self.schema = engine, folder / "it's a #1?.db", f"test_{uuid.uuid4().hex}"
+        if engine == "duckdb":
+            self.where = folder / "it's a #1.db"
+        if engine == "postgres":
+            if not URL:
+                pytest.skip("FIVESTEPS_POSTGRES_URL is not set")
+            self.where = URL
+            self.run(f"CREATE SCHEMA {self.schema}")
+
+    def run(self, script):
+        if self.engine == "postgres":
+            import psycopg
+
+            with psycopg.connect(URL, autocommit=True, options=f"-c search_path={self.schema}") as db:
+                cursor = db.execute(script)
+                return cursor.fetchall() if cursor.description else None
+        if self.engine == "sqlite":
+            db = sqlite3.connect(self.where)
+            db.executescript(f"PRAGMA synchronous = off; {script}")
+        else:
+            db = duckdb.connect(self.where)
+            db.execute(script)
+        db.close()
+        return None
+
+    def load(self, table, **options):
+        prefix = f"{self.schema}." if self.engine == "postgres" else ""
+        return load(self.where, table=prefix + table, **options)
+
+
+@pytest.fixture(params=ENGINES)
+def db(request, tmp_path):
+    database = Database(request.param, tmp_path)
+    yield database
+    if request.param == "postgres":
+        database.run(f"DROP SCHEMA {database.schema} CASCADE")
+
+
+def only(*engines):
+    return pytest.mark.parametrize("db", engines, indirect=True)
+
+
+def call(table, name="aggregate", **arguments):
+    result = table.toolbox().call(name, arguments)
+    assert result.ok, result.content
+    return json.loads(result.content)
+
+
+def rows(table, **arguments):
+    return [tuple(row.values()) for row in call(table, **arguments)["rows"]]
+
+
+def insert(table, records):
+    def literal(value):
+        return "NULL" if value is None else "'" + str(value).replace("'", "''") + "'"
+
+    values = ", ".join(f"({', '.join(map(literal, record))})" for record in records)
+    return f"INSERT INTO {table} VALUES {values};"
+
+
+SHOP = """
+CREATE TABLE countries (code TEXT PRIMARY KEY, name TEXT);
+CREATE TABLE customers (id INTEGER PRIMARY KEY, city TEXT, country TEXT REFERENCES countries (code),
+    credit INTEGER, note TEXT, password_hash TEXT);
+CREATE TABLE shelves (aisle INTEGER, place TEXT, label TEXT, PRIMARY KEY (aisle, place));
+CREATE TABLE orders (id INTEGER PRIMARY KEY, buyer_id INTEGER REFERENCES customers (id),
+    payer_id INTEGER REFERENCES customers (id), aisle INTEGER, place TEXT, status TEXT, placed TIMESTAMP,
+    day DATE, total DECIMAL(12, 2), fee FLOAT8, items INTEGER,
+    FOREIGN KEY (aisle, place) REFERENCES shelves (aisle, place));
+INSERT INTO countries VALUES ('de', 'Germany'), ('ro', 'Romania');
+INSERT INTO shelves VALUES (1, 'a', 'low'), (1, 'b', 'high'), (2, 'a', 'high');
+"""
+CITIES = {"köln": ["Köln", "KÖLN", "Ko\u0308ln "], "iași": ["Iași", "IAȘI"], "σάμος": ["Σάμος", "ΣΆΜΟΣ"]}
+CITIES |= {"izmir": ["İzmir", "izmir"], "gießen": ["Gießen", "GIESSEN"], None: [None, "", " "]}
+PERIODS = {
+    "day": lambda t: f"{t:%Y-%m-%d}",
+    "week": lambda t: f"{t - timedelta(t.weekday()):%Y-%m-%d}",
+    "month": lambda t: f"{t:%Y-%m}",
+    "quarter": lambda t: f"{t.year}-Q{(t.month + 2) // 3}",
+    "year": lambda t: str(t.year),
+}
+FUNCTIONS = {"sum": sum, "min": min, "max": max, "count": len, "count_distinct": lambda v: len(set(v))}
+FUNCTIONS["average"] = lambda values: Decimal(sum(values)) / len(values)
+
+
+def fill(db, rng):
+    """Make a shop, and give its orders as the tools should see them."""
+    cities = [*CITIES, *CITIES, *CITIES]
+    countries = [rng.choice(["de", "ro", None]) for _ in cities]
+    customers = [
+        (n, CITIES[city][n // len(CITIES) % len(CITIES[city])], countries[n], 100, f"c{n}@example.com", "x1")
+        for n, city in enumerate(cities)
+    ]
+    orders, truth = [], []
+    for n in range(150):
+        buyer, payer = (rng.choice([None, *range(len(cities))]) for _ in range(2))
+        aisle, place, label = rng.choice([(1, "a", "low"), (1, "b", "high"), (2, "a", "high"), (1, None, None)])
+        status = rng.choice(["paid", "Paid", "open", None])
+        placed = datetime(2025, 11, 1) + timedelta(hours=rng.randrange(5000))
+        total, fee = (Decimal(rng.randrange(-500, 10**size)) / 100 for size in (9, 3))
+        total, items = rng.choice([total, total, None]), rng.randrange(1, 6)
+        orders.append((n, buyer, payer, aisle, place, status, placed, placed.date(), total, fee, items))
+        country = None if buyer is None else {"de": "germany", "ro": "romania"}.get(countries[buyer])
+        truth.append(
+            {"buyer.city": None if buyer is None else cities[buyer], "buyer.country.name": country}
+            | {"payer.city": None if payer is None else cities[payer], "shelves.label": label}
+            | {"status": status and status.lower(), "placed": placed, "day": placed}
+            | {"total": total, "fee": fee, "items": items}
+        )
+    db.run(SHOP + insert("customers", customers) + insert("orders", orders))
+    return truth
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_question_gives_the_figure_that_python_does(db, seed):
+    rng = random.Random(seed)
+    orders = fill(db, rng)
+    toolbox = db.load("orders").toolbox()
+    texts = ["buyer.city", "payer.city", "buyer.country.name", "shelves.label", "status"]
+    city_of = {spelling: city for city, each in CITIES.items() for spelling in [*each, "Ko\u0308ln"][: len(each)]}
+    for _ in range(40):
+        function, column = rng.choice(list(FUNCTIONS)), rng.choice(["total", "fee", "items"])
+        if function.startswith("count"):
+            column = rng.choice([column, "buyer.city"])
+        arguments, kept = {"function": function, "column": column}, orders
+        if rng.random() < 0.6:
+            name, negated = rng.choice(texts), rng.random() < 0.4
+            value = rng.choice([order[name] for order in orders if order[name]])
+            arguments |= {"filter_column": name, "filter_value": "!=" * negated + value.upper()}
+            kept = [order for order in kept if (order[name] == value) != negated]
+        if rng.random() < 0.4:
+            fee = rng.choice(orders)["fee"]
+            arguments |= {"filter2_column": "fee", "filter2_value": f">={fee}"}
+            kept = [order for order in kept if order["fee"] >= fee]
+        dated = arguments["date_column"] = rng.choice(["placed", "day"])
+        if rng.random() < 0.4:
+            end = rng.choice(orders)["placed"]
+            if dated == "day":
+                end = end.replace(hour=23, minute=59)
+            arguments["date_to"] = end.isoformat()
+            kept = [order for order in kept if order["placed"] <= end]
+        by = rng.choice([rng.choice(texts), rng.choice(list(PERIODS))])
+        arguments |= {"period" if by in PERIODS else "group_by": by}
+
+        groups = defaultdict(list)
+        for order in kept:
+            if order[column] is not None:
+                groups[PERIODS[by](order[dated]) if by in PERIODS else order[by]].append(order[column])
+        result = toolbox.call("aggregate", arguments)
+        assert result.ok, (arguments, result.content)
+        found = {}
+        for key, figure in (row.values() for row in result.value.get("rows", [])):
+            if figure is not None and (figure or not function.startswith("count")):
+                found[key if by in PERIODS else city_of.get(key, key and key.lower())] = Decimal(str(figure))
+        expected = {key: FUNCTIONS[function](values) for key, values in groups.items()}
+        if "note" in result.value and found:
+            expected = {key: figure for key, figure in expected.items() if key <= max(found)}
+        if function == "average":
+            expected = pytest.approx(expected, abs=Decimal("0.0001"))
+        assert found == expected, arguments
+
+
+def test_linked_columns_are_never_added_up_and_private_ones_stay_out(db):
+    fill(db, random.Random(0))
+    table = db.load("orders")
+    assert "again for each row" in table.toolbox().call("aggregate", {"column": "buyer.credit"}).content
+    assert table.left_out() == ["buyer.note", "buyer.password_hash", "payer.note", "payer.password_hash"]
+    assert "buyer" not in json.dumps(table.preview(exclude=["buyer_id"]))
+    assert "buyer.city" not in table.left_out(exclude=["buyer_id"], include=["buyer.city"])
+    columns = {column["name"]: column for column in table.profile()["columns"]}
+    assert "sum" not in columns["buyer.credit"]
+    assert [columns[name]["type"] for name in ("placed", "day", "total", "fee", "items")] == (
+        ["timestamp", "date", "decimal", "decimal", "integer"]
+    )
+    assert call(table, "list_values", column="buyer.city", containing="ÖL")["distinct"] == 1
+
+
+def test_names_stay_names(db):
+    name = """x"; DROP TABLE data; -- $1 %s {0} :a ? \\' """.strip()
+    sql = '"' + name.replace('"', '""') + '"'
+    db.run(
+        f"""CREATE TABLE {sql} ({sql} INTEGER PRIMARY KEY, c0 TEXT);
+        CREATE TABLE data ({sql} INTEGER REFERENCES {sql} ({sql}), "select" INTEGER);
+        INSERT INTO {sql} VALUES (1, 'one'); INSERT INTO data VALUES (1, 5), (1, 6), (NULL, 7);"""
+    )
+    assert rows(db.load("data"), column="select", group_by=f"{name}.c0") == [("one", 11), (None, 7)]
+    assert db.load(name).rows == 1
+    for value in ("' OR 1=1 --", "a\0b", "%"):
+        arguments = {"function": "count", "filter_column": "c0", "filter_value": value}
+        assert "closest values are: 'one'" in db.load(name).toolbox().call("aggregate", arguments).content
+
+
+def test_views_and_the_choice_of_table(db):
+    db.run("CREATE TABLE a (n INTEGER); INSERT INTO a VALUES (1), (2); CREATE VIEW big AS SELECT n FROM a WHERE n > 1")
+    assert call(db.load("BIG"), column="n") == {"sum of n": 2}
+    with pytest.raises(TableError, match=r"--table NAME"):
+        load(db.where)
+
+
+@only("duckdb")
+def test_schemas(db):
+    db.run("CREATE SCHEMA old; CREATE TABLE a AS SELECT 1 AS n; CREATE TABLE old.a AS SELECT 2 AS n")
+    assert [call(db.load(name), column="n")["sum of n"] for name in ("a", "old.a", "main.a")] == [1, 2, 1]
+
+
+def test_text_that_is_plainly_numbers_or_dates_is_read_as_such(db):
+    db.run(
+        "CREATE TABLE a (amount TEXT, day TEXT, seen TEXT, zip TEXT, price TEXT, size TEXT);"
+        + insert("a", [("0.10", "2026-05-31", "2026-05-31T23:30:00-02:00", "01234", "12.500", "1")])
+        + insert("a", [("0.20", "", "2026-05-31 23:30:00", "55555", "7", "2")])
+        + insert("a", [("", None, None, None, None, "TBD")])
+    )
+    table = db.load("a")
+    assert [column.type for column in table.columns] == ["decimal", "date", "timestamp", "text", "text", "text"]
+    assert rows(table, column="amount", period="month", date_column="seen") == (
+        [("2026-05", "0.20"), ("2026-06", "0.10"), (None, None)]
+    )
+    assert ["thousands" in table.remarks()[0], "'TBD' is not a number" in table.remarks()[1]] == [True, True]
+    assert call(db.load("a", missing=["TBD"]), column="size") == {"sum of size": 3}
+    assert db.load("a", text=["amount"]).columns[0].values == ("0.10", "0.20")
+
+
+def test_zoned_times_are_in_utc(db):
+    db.run(
+        """CREATE TABLE a (seen TIMESTAMPTZ, paid BOOLEAN);
+        INSERT INTO a VALUES ('2026-06-01 01:00:00+03:00', true), ('2026-06-01 01:00:00+00:00', false)"""
+    )
+    table = db.load("a")
+    assert rows(table, function="count", period="month") == [("2026-05", 1), ("2026-06", 1)]
+    assert rows(table, function="count", group_by="paid", date_to="2026-06-01T00:30+02:00") == [("true", 1)]
+
+
+def test_many_values(db):
+    records = [(f"Item {n}", f"line {n}", f"n{n}") for n in range(1100)] + [("ITEM 7", "zo@example.com", "é")]
+    db.run("CREATE TABLE a (name TEXT, remark TEXT, other TEXT);" + insert("a", records))
+    table = db.load("a")
+    assert table.left_out() == ["remark"]
+    assert rows(table, function="count", group_by="name", top=1) == [("ITEM 7", 2)]
+    misspelt = {"function": "count", "filter_column": "name", "filter_value": "Itme 1042"}
+    assert "are: 'Item 1042'" in table.toolbox().call("aggregate", misspelt).content
+
+
+@only("sqlite", "postgres")
+def test_later_rows_count(db):
+    db.run("CREATE TABLE a (city TEXT, amount FLOAT8, currency TEXT); INSERT INTO a VALUES ('Köln', 1.5, 'EUR')")
+    table = db.load("a")
+    assert call(table, column="amount") == {"sum of amount": "1.50", "unit": "EUR"}
+    db.run("INSERT INTO a VALUES ('KÖLN', 0.125, 'eur'), ('Bonn', 9, 'EUR'), ('köln', 900, 'JPY')")
+    found = rows(table, column="amount", filter_column="city", filter_value="Köln")
+    assert found == [("JPY", "900.00"), ("EUR", "1.6250")]
+
+
+@only("sqlite")
+@pytest.mark.parametrize(
+    ("parent", "cities"),
+    [
+        ("code TEXT, city TEXT", None),
+        ("code TEXT, city TEXT, UNIQUE (code, city)", None),
+        ("code TEXT UNIQUE, city TEXT", [(None, 2), ("one", 1)]),
+        ("code TEXT COLLATE NOCASE, city TEXT, UNIQUE (code COLLATE BINARY)", [(None, 2), ("one", 1)]),
+    ],
+)
+def test_no_loose_key_multiplies_or_drops_a_row(db, parent, cities):
+    db.run(
+        f"""CREATE TABLE p ({parent}); CREATE UNIQUE INDEX some ON p (code) WHERE city = 'one';
+        CREATE TABLE a (p_id INTEGER REFERENCES p (code), gone_id REFERENCES gone (id));
+        INSERT INTO p VALUES ('1', 'one'), ('01', 'zero one'), ('ab', 'x'), ('AB', 'y'), (NULL, 'none');
+        INSERT INTO a VALUES (1, 1), ('Ab', 1), (NULL, 1)"""
+    )
+    table = db.load("a")
+    if cities:
+        assert rows(table, function="count", group_by="p.city") == cities
+    else:
+        assert [column.name for column in table.columns] == ["p_id", "gone_id"]
+        assert "'p' is not followed" in table.remarks()[-1]
+
+
+@only("sqlite", "postgres")
+def test_a_key_to_its_own_table_is_followed_once(db):
+    db.run(
+        """CREATE TABLE staff (id INTEGER PRIMARY KEY, name TEXT, boss_id INTEGER REFERENCES staff);
+        INSERT INTO staff VALUES (1, 'Ana', NULL), (2, 'Bo', 1), (3, 'Cy', 1)"""
+    )
+    assert rows(db.load("staff"), function="count", group_by="boss.name") == [("Ana", 2), (None, 1)]
+
+
+@only("sqlite")
+def test_loose_values_are_read_or_refused_and_never_zero(db):
+    db.run(
+        """CREATE TABLE a (n INTEGER, blank REAL, at DATETIME, ms DATETIME, photo BLOB);
+        INSERT INTO a VALUES (1, '', '2026-05-01T09:00:00Z', 1777626000000, x'00'),
+            (2, 2.5, '2026-05-01 10:00', 1777629600000, NULL)"""
+    )
+    table = db.load("a")
+    assert call(table, column="blank", function="average") == {"average of blank": 2.5}
+    for name in ("at", "ms"):
+        assert call(table, column="n", date_column=name, date_from="2026-05-01 09:30") == {"sum of n": 2}
+    db.run("INSERT INTO a (n, at) VALUES ('many', 'soon')")
+    for arguments in ({"column": "n"}, {"function": "count", "period": "day", "date_column": "at"}):
+        assert not table.toolbox().call("aggregate", arguments).ok
+
+
+@only("postgres")
+def test_inherited_and_partitioned_parents_multiply_nothing(db):
+    db.run(
+        """CREATE DOMAIN price AS numeric(8, 2);
+        CREATE TABLE p (id int PRIMARY KEY, city text); CREATE TABLE heir () INHERITS (p);
+        CREATE TABLE q (id int PRIMARY KEY, size text) PARTITION BY RANGE (id);
+        CREATE TABLE q1 PARTITION OF q FOR VALUES FROM (0) TO (9);
+        CREATE TABLE a (p_id int REFERENCES p, q_id int REFERENCES q, amount price, until date);
+        INSERT INTO p VALUES (1, 'Bonn'); INSERT INTO heir VALUES (1, 'Bonn'); INSERT INTO q VALUES (1, 'S');
+        INSERT INTO a VALUES (1, 1, 2.5, 'infinity')"""
+    )
+    table = db.load("a")
+    assert [column.name for column in table.columns][4:] == ["p.city", "q.size"]
+    assert rows(table, column="amount", group_by="p.city") == [("Bonn", "2.50")]
+    assert rows(table, column="amount", group_by="q.size") == [("S", "2.50")]
+    assert table.profile()["columns"][3]["max"] == "infinity"
+
+
+def test_the_connection_is_read_only(db):
+    db.run("CREATE TABLE a (n INTEGER); INSERT INTO a VALUES (1)")
+    with db.load("a") as table, pytest.raises(TableError, match="read.?only"):
+        table._source.engine.fetch(f"DELETE FROM {table._source.table}")
+    assert not table.toolbox().call("aggregate", {"column": "n"}).ok  # it is closed
+
+
+def test_a_time_out_ends_the_query_itself(db):
+    db.run("CREATE TABLE a (n INTEGER); INSERT INTO a VALUES (1)")
+    table = db.load("a")
+    source, ended = table._source, threading.Event()
+    quick, fetch = source.table, source.engine.fetch
+    source.table = "(WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT 1 FROM r) SELECT n FROM r)"
+    with pytest.raises(TableError, match="stopped after 0.05 s"):
+        source.fetch("SELECT sum(c0) FROM data", timeout=0.05)
+
+    def watched(sql, parameters, timeout):
+        try:
+            return fetch(sql, parameters, 600)  # so that only the toolbox can stop it
+        finally:
+            ended.set()
+
+    source.engine.fetch = watched
+    assert table.toolbox(timeout=0.1).call("aggregate", {"column": "n"}).error == "timeout"
+    assert ended.wait(20)
+    source.table = quick
+    assert call(table, column="n") == {"sum of n": 1}
+
+
+@only("postgres")
+def test_a_dropped_connection_is_replaced(db):
+    db.run("CREATE TABLE a (n INTEGER); INSERT INTO a VALUES (1)")
+    table = db.load("a")
+    [(process,)] = table._source.engine.fetch("SELECT pg_backend_pid()")
+    db.run(f"SELECT pg_terminate_backend({process}, 5000)")
+    assert call(table, column="n") == {"sum of n": 1}
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://ana:hunter2@/shop?host={folder}",
+        "postgresql+psycopg://ana@/shop?host={folder}&password=hunter2",
+        "postgresql://ana:x@hunter2@/shop?host={folder}",
+        "postgresql://ana:hunter2/x@/shop?host={folder}",
+        "postgresql://ana:hunter2%zz@/shop?host={folder}",
+        "postgresql://ana:hunter2/shop?host={folder}",
+        "postgresql:/ana:hunter2@/shop",
+        "mysql://ana:hunter2@/shop",
+        "user=ana password=hunter2",
+    ],
+)
+def test_a_password_never_shows(url, tmp_path, capsys):
+    url = url.format(folder=tmp_path)  # where no server listens
+    with pytest.raises(TableError) as refusal:
+        load(url)
+    assert main(["profile", url]) != 0
+    assert "hunter2" not in str([traceback.format_exception(refusal.value), capsys.readouterr()])
+
+
+@only("sqlite", "duckdb")
+def test_the_commands_leave_the_file_as_it_was(db, capsys):
+    fill(db, random.Random(0))
+    before = {path: path.read_bytes() for path in db.where.parent.iterdir()}
+    assert main(["profile", str(db.where), "--table", "orders"]) == 0
+    assert "150 rows" in capsys.readouterr().out
+    assert main(["ask", "Which buyer city?", "--data", str(db.where), "--table", "orders", "--preview"]) == 0
+    assert "buyer.city" in str(json.loads(capsys.readouterr().out)["first_request"])
+    assert {path: path.read_bytes() for path in db.where.parent.iterdir()} == before
