@@ -94,7 +94,7 @@ def measure(rows: int) -> str:
         loading, table = seconds(load, path)
     assert table.rows == rows
     cells = [f"{rows:,}", f"{megabytes:,.1f}", f"{loading:.2f}", f"{loading / rows * 1e6:.1f}"]
-    toolbox, db = table.toolbox(), table._db
+    toolbox, db = table.toolbox(), table._source.engine.db
     for arguments, sql in CALLS.values():
         by_tool, direct = [], []
         for _ in range(REPEATS):  # in turn, so that both meet the same noise

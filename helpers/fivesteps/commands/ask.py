@@ -19,7 +19,7 @@ _EXAMPLES = "00_start_here"
 _RECORDED_FORMAT = "openai-responses"
 _LOCAL_FORMAT = "openai-chat"  # the one that every local server speaks
 _SET_UP = """Choose a model:
-  --mode local   on this machine: install Ollama, then run `ollama serve` and `ollama pull qwen3`
+  --mode local   on this machine, with no key (the first use asks before it downloads a 3.3 GB model)
   --mode live    at a vendor, at your cost: set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY"""
 
 
@@ -36,13 +36,17 @@ class _Subject:
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("question", metavar="QUESTION")
-    add("--data", metavar="SOURCE", help="a data file, a database file or a PostgreSQL URL; by default, the shop")
+    add(
+        "--data",
+        metavar="SOURCE",
+        help="a data file, a database file or a PostgreSQL URL; by default, the shop",
+    )
     add("--mode", choices=["replay", "local", "live"], help="by default FIVESTEPS_MODE, or else replay")
-    add("--model", metavar="ID", help="the local or live model")
+    add("--model", metavar="ID", help="a GGUF file, a model in Ollama, or a live model")
     add(
         "--format",
         choices=FORMATS,
-        help="live, this picks the vendor; by default the first with a key, but never Gemini for your own data",
+        help="live, this picks the vendor; by default the first with a key (own data: not Gemini)",
     )
     add = parser.add_argument_group("what the model sees").add_argument
     add("--exclude", action="append", default=[], metavar="COLUMN", help="leave a column out (repeatable)")
@@ -65,8 +69,8 @@ def run(args: argparse.Namespace) -> int:
         elif mode == "replay":
             _replay(args)
         else:
-            model, origin = _local(args) if mode == "local" else _live(args)
-            with _subject(args, mode) as subject:
+            with _subject(args, mode) as subject:  # first, so that a bad file does not wait for a model
+                model, origin = _local(args) if mode == "local" else _live(args)
                 _answer(args.question, model, origin, subject)
     except (SetupError, ModelError) as error:
         raise CommandError(_inert(error)) from error
@@ -138,7 +142,9 @@ def _local(args: argparse.Namespace) -> tuple[Model, str]:
     format = args.format or _LOCAL_FORMAT
     source = find_sources("local", {}, args.model)[VENDOR[format]]
     # A laptop can take minutes over a first request, and asking again would only start it over.
-    model = connect(format, model=source.model, base_url=source.url, timeout=600, retries=0)
+    model = connect(
+        format, model=source.model, base_url=source.url, api_key=source.key, timeout=900, retries=0
+    )
     return model, f"Local: replies come from {model.name} on {source.server}."
 
 

@@ -165,7 +165,7 @@ def _walk(source: Source, start: _Reached, notes: list[str]) -> dict[str, tuple[
 
 
 def _links(engine: Engine, table: _Reached) -> list[tuple[str, ForeignKey]]:
-    """Foreign keys by their labels: `buyer_id` gives `buyer`, and a key of several columns its table's name."""
+    """Foreign keys with labels: `buyer_id` gives `buyer`, and a key of several columns its table."""
     links = [link for link in engine.foreign_keys(table.relation) if link.parent not in table.path]
     links = list({(*link.columns, link.parent): link for link in links}.values())  # one may be declared twice
     labels = []
@@ -190,6 +190,8 @@ def _join(engine: Engine, link: ForeignKey, child: str, parent: str) -> str:
     """A left join keeps every row, and a unique key gives each at most one partner."""
     conditions = [
         comparison.format(child=f"{child}.{quoted(column)}", parent=f"{parent}.{quoted(target)}")
-        for comparison, column, target in zip(link.comparisons, link.columns, link.parent_columns, strict=True)
+        for comparison, column, target in zip(
+            link.comparisons, link.columns, link.parent_columns, strict=True
+        )
     ]
     return f"LEFT JOIN {engine.table_sql(link.parent, joined=True)} AS {parent} ON {' AND '.join(conditions)}"

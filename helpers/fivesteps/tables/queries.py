@@ -1,5 +1,6 @@
 """What the tools can ask of a table, and the results as a model gets them. Only shared columns are here."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -147,7 +148,7 @@ def spellings(values: tuple[str, ...] | None) -> dict[str, str]:
     """The commonest spelling of each of a column's values, by its `fold`."""
     found: dict[str, str] = {}
     for value in values or ():
-        found.setdefault(fold(value), value.strip(" "))
+        found.setdefault(fold(value), unicodedata.normalize("NFC", value.strip(" ")))
     return found
 
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from fivesteps.tables.cells import Cells, Connection, literal, one
+from fivesteps.tables.cells import Cells, Connection, one
 from fivesteps.tables.delimited import read_delimited
 from fivesteps.tables.options import (
     MAX_BYTES,
@@ -12,7 +12,6 @@ from fivesteps.tables.options import (
     Options,
     TableError,
     check_limit,
-    choose,
 )
 from fivesteps.tables.staging import exactly
 from fivesteps.tables.workbooks import read_workbook
@@ -28,21 +27,11 @@ def read_cells(db: Connection, path: Path, scratch: Path, options: Options) -> C
         return read_workbook(db, path, scratch, options)
     if path.suffix.lower() == ".parquet":
         return _copy(db, f"read_parquet({exactly(path)}, hive_partitioning = false)")
-    if magic[8:] == b"DUCK":
-        return _read_database(db, path, options)
     if path.suffix.lower() in {".json", ".jsonl", ".xml", ".pdf", ".gz", ".db", ".duckdb", ".sqlite"}:
-        raise TableError(f"{path.name} is not a CSV, TSV, xlsx, Parquet or DuckDB file. Export it as one.")
+        raise TableError(
+            f"{path.name} is not a CSV, TSV, xlsx, Parquet, SQLite or DuckDB file. Export it as one."
+        )
     return read_delimited(db, path, scratch, options)
-
-
-def _read_database(db: Connection, path: Path, options: Options) -> Cells:
-    db.execute(f"ATTACH {literal(str(path))} AS source (READ_ONLY)")
-    found = db.execute("SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = 'source'")
-    tables = {f"{schema}.{name}".removeprefix("main."): (schema, name) for schema, name in found.fetchall()}
-    parts = tables[choose(sorted(tables), options.table, "table")]
-    cells = _copy(db, "source." + ".".join('"' + part.replace('"', '""') + '"' for part in parts))
-    db.execute("DETACH source")
-    return cells
 
 
 def _copy(db: Connection, source: str) -> Cells:

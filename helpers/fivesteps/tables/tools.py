@@ -99,4 +99,7 @@ def make_tools(queries: Queries) -> list[Tool]:
     signature = inspect.signature(aggregate)
     usable = [p for p in signature.parameters.values() if p.name not in unusable]
     aggregate.__signature__ = signature.replace(parameters=usable)  # type: ignore[attr-defined]
-    return [tool(timeout=queries.timeout)(function) for function in (aggregate, list_values, describe_table)]
+    return [
+        tool(timeout=queries.timeout, parallel=True)(function)
+        for function in (aggregate, list_values, describe_table)
+    ]

@@ -11,7 +11,17 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.string import TextLoader
 
-from fivesteps.tables.engines.base import Cursor, Engine, Field, ForeignKey, Pool, Relation, Row, fold_sql, quoted
+from fivesteps.tables.engines.base import (
+    Cursor,
+    Engine,
+    Field,
+    ForeignKey,
+    Pool,
+    Relation,
+    Row,
+    fold_sql,
+    quoted,
+)
 from fivesteps.tables.options import TableError
 
 _TYPES = {
@@ -128,7 +138,7 @@ class PostgreSQL(Engine):
         return [Field(name, *_TYPES.get(declared, ("text", "{0}"))) for name, declared in found]
 
     def foreign_keys(self, relation: Relation) -> list[ForeignKey]:
-        """PostgreSQL accepts a foreign key only to a unique key, which is unique in the parent's collation."""
+        """PostgreSQL accepts a foreign key only to a key that is unique, in the parent's collation."""
         found = self.fetch(
             f"""SELECT nspname, relname, array_agg(child.attname::text ORDER BY place),
                 array_agg(parent.attname::text ORDER BY place),
