@@ -159,9 +159,10 @@ def _preview(args: argparse.Namespace, mode: str) -> None:
 
     if mode == "local":
         format, name = args.format or _LOCAL_FORMAT, args.model or "local"
+        address = "http://localhost"  # never called: any server but a vendor's is sent the same request
     else:
-        format, name = live_format(args.format), args.model
-    model = connect(format, model=name, api_key="unused")  # it only spells the request
+        format, name, address = live_format(args.format), args.model, None
+    model = connect(format, model=name, base_url=address, api_key="unused")  # it only spells the request
     with _subject(args, mode) as subject:
         request = model.request(model.user_items(args.question), list(subject.toolbox), subject.instructions)
         request.pop("model", None)  # which is settled only when a server is asked
