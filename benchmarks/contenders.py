@@ -8,7 +8,8 @@ import asyncio
 import json
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from typing import Any
 
 from fivesteps import Agent, Toolbox, connect, tool
@@ -29,6 +30,16 @@ Functions = list[Callable[..., Any]]
 QUESTION = "How much did we sell?"
 KEY, MODEL, STEPS = "not-a-real-key", "scripted", 1000
 LOOP = asyncio.new_event_loop()
+
+
+@dataclass
+class Async:
+    """A contender that is async by nature. Calling it asks one question, and `ask` serves a crowd."""
+
+    ask: Callable[[], Awaitable[str | None]]
+
+    def __call__(self) -> str | None:
+        return LOOP.run_until_complete(self.ask())
 
 
 def fivesteps(format: str, url: str, functions: Functions, stream: bool) -> Ask:
@@ -123,6 +134,19 @@ def _chat_loop(complete: Callable[..., Any], functions: Functions) -> Ask:
 
 
 def chatlas(format: str, url: str, functions: Functions, stream: bool) -> Ask | None:
+    chat = chatlas_chat(format, url, functions)
+    if chat is None:
+        return None
+
+    def ask() -> str:
+        chat.set_turns([])
+        chat.chat(QUESTION, echo="none", stream=stream)
+        return str(chat.get_last_turn().text)
+
+    return ask
+
+
+def chatlas_chat(format: str, url: str, functions: Functions) -> Any:
     import chatlas
 
     makers: dict[str, Callable[..., Any]] = {
@@ -136,13 +160,7 @@ def chatlas(format: str, url: str, functions: Functions, stream: bool) -> Ask | 
     chat = makers[format](model=MODEL, api_key=KEY)
     for function in functions:
         chat.register_tool(function)
-
-    def ask() -> str:
-        chat.set_turns([])
-        chat.chat(QUESTION, echo="none", stream=stream)
-        return str(chat.get_last_turn().text)
-
-    return ask
+    return chat
 
 
 def pydantic_ai(format: str, url: str, functions: Functions, stream: bool) -> Ask | None:
@@ -169,7 +187,11 @@ def pydantic_ai(format: str, url: str, functions: Functions, stream: bool) -> As
             pass
 
     options = {"usage_limits": limits, "event_stream_handler": read if stream else None}
-    return lambda: LOOP.run_until_complete(agent.run(QUESTION, **options)).output
+
+    async def ask() -> str:
+        return str((await agent.run(QUESTION, **options)).output)
+
+    return Async(ask)
 
 
 def openai_agents(format: str, url: str, functions: Functions, stream: bool) -> Ask | None:
@@ -193,10 +215,16 @@ def openai_agents(format: str, url: str, functions: Functions, stream: bool) -> 
             pass
         return str(run.final_output)
 
-    return lambda: LOOP.run_until_complete(ask())
+    return Async(ask)
 
 
 def langchain(format: str, url: str, functions: Functions, stream: bool) -> Ask | None:
+    agent = langchain_agent(format, url, functions, stream)
+    question = {"messages": [{"role": "user", "content": QUESTION}]}
+    return agent and (lambda: agent.invoke(question, {"recursion_limit": STEPS})["messages"][-1].text)
+
+
+def langchain_agent(format: str, url: str, functions: Functions, stream: bool) -> Any:
     from langchain.agents import create_agent
     from langchain_anthropic import ChatAnthropic
     from langchain_google_genai import ChatGoogleGenerativeAI
@@ -210,9 +238,7 @@ def langchain(format: str, url: str, functions: Functions, stream: bool) -> Ask 
     }
     if format not in makers:
         return None
-    agent = create_agent(makers[format](model=MODEL, base_url=url, api_key=KEY, streaming=stream), functions)
-    question = {"messages": [{"role": "user", "content": QUESTION}]}
-    return lambda: agent.invoke(question, {"recursion_limit": STEPS})["messages"][-1].text
+    return create_agent(makers[format](model=MODEL, base_url=url, api_key=KEY, streaming=stream), functions)
 
 
 PEERS = {

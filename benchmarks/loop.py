@@ -9,7 +9,7 @@ from typing import Any
 from contenders import PEERS, bare_sdk, fivesteps
 from server import Mock
 
-from fivesteps import FORMATS, Call, Toolbox
+from fivesteps import FORMATS, Call, Toolbox, tool
 from fivesteps.practice import call
 
 ANSWER = "We sold a great deal in all of those cities last month."
@@ -44,7 +44,8 @@ def loop_cpu(mock: Mock) -> Iterator[dict[str, str]]:
                 "Requests": f"{requests}{', streamed' * stream}",
                 "Format": format,
                 "Ours, ms a request": f"{ours / requests * 1000:.2f}",
-                **{name: f"{cpu[name] / ours:.1f}x" if name in cpu else "-" for name in ["Bare SDK", *PEERS]},
+                **{name: f"{cpu[name] / ours:.1f}x" if name in cpu else "-" for name in PEERS},
+                "Ours / bare SDK": f"{ours / cpu['Bare SDK']:.2f}" if "Bare SDK" in cpu else "-",
                 "Ours / fastest peer": f"{ours / min(peers):.2f}" if peers else "no peer",
             }
 
@@ -81,5 +82,5 @@ def parallel_calls() -> Iterator[dict[str, str]]:
         assert all(each.ok for each in toolbox.call_all([Call(str(n), "wait", {}) for n in range(count)]))
         return time.perf_counter() - started
 
-    toolbox = Toolbox([wait])
+    toolbox = Toolbox([tool(wait, parallel=True)])
     yield {"Eight 200 ms calls / one": f"{median(seconds(8) / seconds(1) for _ in range(5)):.3f}"}

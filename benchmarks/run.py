@@ -1,6 +1,6 @@
 """Print the benchmarks as Markdown tables. Run it on Linux, with nothing else running.
 
-uv run --project benchmarks benchmarks/run.py [failures] [loop] [parallel] [lessons]
+uv run --project benchmarks benchmarks/run.py [failures] [loop] [crowd] [parallel] [lessons]
 """
 
 import os
@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from crowd import many_users
 from failures import five_failures
 from lessons import lesson_costs
 from loop import loop_cpu, parallel_calls
@@ -30,6 +31,7 @@ if __name__ == "__main__":
         tables = {
             "failures": five_failures(mock),  # first, because it forks
             "loop": loop_cpu(mock),
+            "crowd": many_users(),
             "parallel": parallel_calls(),
             "lessons": lesson_costs(),
         }

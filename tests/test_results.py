@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+import sqlite3
 import uuid
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -10,6 +11,7 @@ from decimal import Decimal
 
 import pandas as pd
 import pytest
+import sqlalchemy
 from pydantic import BaseModel
 
 from fivesteps import Toolbox, ToolError, tool
@@ -169,3 +171,86 @@ def test_any_name_arguments_and_behaviour_give_valid_json_within_the_cap():
         assert len(toolbox.audit.records) == 1, seed
         kinds.add(result.error)
     assert kinds == {None, "tool_failed", "bad_arguments", "unknown_tool", "unusable_result"}
+
+
+RANDOM = "Zq8x7Lm2Pw9Rt4Vb6Nc1"
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        *({name: RANDOM} for name in ["token", "github_token", "API Key", "clientSecret", "Authorization"]),
+        {f"sk-proj-{RANDOM}": 1, f"sk-proj-{RANDOM}x": 2},
+        f"GITHUB_TOKEN={RANDOM}",
+        f"export AWS_SECRET_ACCESS_KEY='{RANDOM}'",
+        f"Authorization: Basic {RANDOM}",
+        f"X-Api-Key: {RANDOM}",
+        f"https://example.com/a?page=2&token={RANDOM}",
+        f"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n{RANDOM}\n-----END",
+        *(f"use {prefix}{RANDOM}{RANDOM} here" for prefix in ["AQ.", "AIza", "ghp_", "sk-ant-api03-", "hf_"]),
+    ],
+)
+def test_a_credential_is_hidden_and_the_result_says_so(leak):
+    content = returning(leak).content
+    assert RANDOM not in content and "credential was hidden" in content
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"Victoria's Secret": 1200, "authorization": "120.50", "needs_authorization": False, "token": "ETH"},
+        {
+            "Reset password": "41",
+            "sum of Password": "3",
+            "password_changed": "2026-05-01",
+            "has_password": "yes",
+        },
+        {"next_page_token": RANDOM, "secret": "Santa", "key": RANDOM, "id": str(uuid.UUID(int=7))},
+        ["sk-2026-000123-blue-xl", "sk-test-tube-rack-large-blue", "pk_2026_000123_blue_xl", "AQ.12"],
+        ["/home/kitchen", r"C:\Users\ana\sales.xlsx", "Secret: 20% off", "Authorization: 482913"],
+        ["Password: forgotten again.", "Bearer bonds-and-securities", "https://shop.example:8080/@ana"],
+    ],
+)
+def test_what_only_resembles_a_credential_is_left_alone(value):
+    assert returning(value).value == value
+
+
+def test_rows_of_databases_keep_every_column():
+    query, wanted = "SELECT 1 AS id, 2 AS id, 3 AS id_2", [{"id": 1, "id_3": 2, "id_2": 3}]
+    lite = sqlite3.connect(":memory:")
+    lite.row_factory = sqlite3.Row
+    assert returning(lite.execute(query).fetchall()).value == wanted
+    with sqlalchemy.create_engine("sqlite://").connect() as connection:
+        assert returning(connection.exec_driver_sql(query).all()).value == wanted
+        assert returning(connection.exec_driver_sql(query).mappings().all()).value == wanted
+
+
+SALES = pd.DataFrame({"year": [2025, 2026, 2026], "lei": [1, 2, 3]})
+
+
+@pytest.mark.parametrize(
+    ("frame", "expected"),
+    [
+        (pd.Series({2025: 1, 2026: 5}, name="lei"), [{"index": 2025, "lei": 1}, {"index": 2026, "lei": 5}]),
+        (pd.DataFrame([[1, 2]], columns=["id", "id"]), [{"id": 1, "id_2": 2}]),
+        (SALES.groupby("year")["year"].count()[:1], [{"year": 2025, "year_2": 1}]),
+        (
+            SALES.groupby("year").agg({"lei": ["min", "max"]})[1:],
+            [{"year": 2026, "lei min": 2, "lei max": 3}],
+        ),
+        (
+            pd.Series([7], pd.PeriodIndex(["2026-05"], freq="M", name="month"), name="n"),
+            [{"month": "2026-05", "n": 7}],
+        ),
+    ],
+)
+def test_frames_keep_their_index_and_every_column(frame, expected):
+    assert returning(frame).value == expected
+
+
+def test_columns_never_make_data_look_absent(caplog):
+    rows = [{"name": "Ana", "email": "ana@example.com"}]
+    for value, columns in [({"Cluj": rows[0]}, ["name"]), (rows, ["nmae"]), ({"rows": rows}, ["name"])]:
+        assert returning(value, columns).error == "unusable_result"
+    assert "keeps none of the result's keys" in caplog.text
+    assert "left out" in returning({"rows": rows, "total": 1}, ["name", "total"]).value["rows"]

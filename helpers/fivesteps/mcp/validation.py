@@ -1,6 +1,6 @@
 """Check arguments against the JSON Schema of someone else's tool."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -45,9 +45,10 @@ def validator(schema: Json) -> Callable[[Json], Json]:
     return validate
 
 
-def _drop_unwanted_nulls(arguments: Json, errors: Iterator[ValidationError], schema: Json) -> None:
+def _drop_unwanted_nulls(arguments: Json, errors: Iterable[ValidationError], schema: Json) -> None:
     """In strict mode a model leaves an optional argument out by sending null."""
     for error in list(islice(errors, 100)):
+        _drop_unwanted_nulls(arguments, error.context, schema)  # the branches of a choice
         path = list(error.absolute_path)
         if error.instance is None and path and is_named_field(schema, path):
             parent: Any = arguments

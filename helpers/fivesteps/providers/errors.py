@@ -158,8 +158,8 @@ def _advice(fault: Fault, status: int, vendor: str) -> str:
         return f"The key was refused. Check {KEY_VARIABLE[vendor]}, or api_key= (which a base_url needs)."
     if status == 400 and vendors.WORKSPACE_HEADER in said:
         return (
-            f"This key needs a workspace. Set {vendors.WORKSPACE_VARIABLE} or pass workspace_id= to connect(), "
-            "or make a key inside one workspace."
+            f"This key needs a workspace. Set {vendors.WORKSPACE_VARIABLE}, pass workspace_id= to "
+            "connect(), or make a key inside one workspace."
         )
     if status in (400, 404) and vendor == "openai" and _NO_TOOLS_HERE.search(said):
         return 'This model takes no tools on this API. Use connect("openai-responses"), or another model.'
@@ -170,9 +170,7 @@ def _advice(fault: Fault, status: int, vendor: str) -> str:
     if status == 404:
         return f"Check the model's id (model= or FIVESTEPS_{vendor.upper()}_MODEL), and base_url."
     if status == 429 and re.search(r"PerDay|limit: 0\b", str(fault.body)):
-        return (
-            "The plan has no quota left today for this model. Change the model or the plan."
-        )
+        return "The plan has no quota left today for this model. Change the model or the plan."
     if status == 429:
         wait = f"Wait {delay:g} s" if delay else "Wait"
         return f"A rate limit or quota was reached. {wait} and try again, or check the plan and its billing."

@@ -66,7 +66,7 @@ def read_function(function: Callable[..., Any]) -> Signature:
     adapter: TypeAdapter[Any] = TypeAdapter(with_config(ConfigDict(extra="forbid"))(arguments))
     schema = adapter.json_schema(schema_generator=_ForModels)
     del schema["title"]
-    name = getattr(function, "__name__", None) or getattr(inner, "__name__", "")
+    name = getattr(function, "__dict__", {}).get("__name__") or getattr(inner, "__name__", "")
     return Signature(name, (docstring.description or "").strip(), schema, adapter, user_parameter)
 
 
