@@ -46,6 +46,7 @@ UNAIDED = {
     "total and average": ORDERS + " / ,,Average,80.25 / ,,Total,240.75",
     "small print with commas": REGIONS + " /  / Prices include VAT, fees, and tips",
     "small print directly below": REGIONS + " / Total,240.75 / Source: our books",
+    "a total with no saved value": REGIONS + " / Total,",
     "row count": REGIONS + " /  / Rows,3",
     "total first": REGIONS.replace("North", "Total,240.75 / North"),
     "margins": REGIONS + " / All,240.75",
@@ -210,6 +211,21 @@ def test_a_workbook_shows_currencies_and_codes_in_its_formats(sheet, tmp_path):
     sheet.parent.save(tmp_path / "a.xlsx")
     order, code, amount = load(tmp_path / "a.xlsx").profile()["columns"]
     assert (order["empty"], code["min"], amount["sums"]) == (0, "01234", {"EUR": Decimal("10.5"), "¥": 1000})
+
+
+def test_a_merged_amount_counts_once_and_merged_headings_name_their_columns(sheet, tmp_path):
+    for row in [
+        ["Fee", "Q1", None, "Q2"],
+        [None, "Units", "Amount", "Units", "Amount"],
+        [100, 1, 2, 3, 4],
+        [None, 5, 6, 7, 8],
+    ]:
+        sheet.append(row)
+    for cells in ("A1:A2", "B1:C1", "D1:E1", "A3:A4"):
+        sheet.merge_cells(cells)
+    sheet.parent.save(tmp_path / "a.xlsx")
+    sums = {column["name"]: column["sum"] for column in load(tmp_path / "a.xlsx").profile()["columns"]}
+    assert sums == {"Fee": 100, "Q1 Units": 6, "Q1 Amount": 8, "Q2 Units": 10, "Q2 Amount": 12}
 
 
 def test_a_stray_cell_is_named_before_the_sheet_is_unpacked(sheet, tmp_path):

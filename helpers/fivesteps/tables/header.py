@@ -41,7 +41,20 @@ def find_header(rows: list[Row], line: int | None) -> Row:
     header = _likely_header(rows) if line is None else next((r for r in rows if r[0] == line and r[1]), None)
     if header is None:
         raise TableError("Found no column names. Pass --header LINE, or --header 0 if the file has none.")
-    return header[0], [" ".join(name.replace(EXACT, "").split()) for name in header[1]]
+    names = _with_groups(header[1], dict(rows).get(header[0] - 1, []))
+    return header[0], [" ".join(name.replace(EXACT, "").split()) for name in names]
+
+
+def _with_groups(names: list[str], above: list[str]) -> list[str]:
+    """Where Amount stands under both Q1 and Q2, the columns are Q1 Amount and Q2 Amount."""
+    if _filled(above) < 2:
+        return names
+    grouped, group = [], ""
+    for name, heading in zip(names, above + [""] * len(names), strict=False):
+        group = heading or group
+        repeats = name and names.count(name) > 1
+        grouped.append(f"{group} {name}" if repeats else name)
+    return grouped
 
 
 def _likely_header(rows: list[Row]) -> Row | None:
@@ -64,7 +77,7 @@ def _likely_header(rows: list[Row]) -> Row | None:
         labels = [r for r in labels if _filled(r[1]) * 3 > fullest]  # titles may outnumber the rows
         return next((r for r in labels if len(r[1]) >= usual and r[1][usual - 1]), labels[0])
     if labels:
-        return max(labels, key=lambda r: (len(set(r[1]) - {""}), r[0] + 1 in lines))
+        return max(labels, key=lambda r: (len(set(r[1]) - {""}), _filled(r[1]), r[0] + 1 in lines))
     # Some names are numbers or dates. It is still a header if it has a word above a column of values.
     line, first = rows[start or 0]
     below = [row for _, row in rows[(start or 0) + 1 :]]

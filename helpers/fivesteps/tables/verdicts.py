@@ -156,7 +156,7 @@ class _Body:
         filled = [cell for cell in line.cells if cell]
         if line.number > self.end:
             set_apart = any(self.end < number < line.number for number in self.breaks)
-            if line.keyless or set_apart or re.search(_SMALL_PRINT, filled[0]):
+            if line.keyless or set_apart or line.label == "total" or re.search(_SMALL_PRINT, filled[0]):
                 return Verdict("a footer")
         if line.keyless and self.layout.figures:
             return Verdict("a heading or note", doubtful=len(filled) > 2)

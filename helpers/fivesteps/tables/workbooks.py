@@ -1,5 +1,6 @@
 """Read one sheet of a workbook."""
 
+import re
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
@@ -11,6 +12,8 @@ from fivesteps.tables.numbers import is_number
 from fivesteps.tables.options import MAX_COLUMNS, MAX_WORKBOOK_BYTES, Options, TableError, check_limit, choose
 from fivesteps.tables.staging import read_header, stage
 from fivesteps.tables.xlsx import survey
+
+_ID_NAME = r"(?im)\b(id|no|nr|number|code)\.?$|#$|^(order|invoice|year)$"
 
 
 def read_workbook(db: Connection, path: Path, scratch: Path, options: Options) -> Cells:
@@ -53,12 +56,13 @@ def read_workbook(db: Connection, path: Path, scratch: Path, options: Options) -
 
 
 def _spread_merged(values: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
-    """A label or leading id merged down a column holds for each of its rows. An amount counts once."""
+    """A label or an id merged down a column holds for each of its rows. An amount counts once."""
     for (top, left), (bottom, _) in ranges:
         if top >= len(values) or left >= len(values[top]):
             continue
         value = values[top][left]
-        is_id = isinstance(value, int | float) and value == int(value) and not any(values[top][:left])
+        names = "\n".join(str(row[left]) for row in values[: min(top, 20)])
+        is_id = re.search(_ID_NAME, names)
         is_amount = isinstance(value, int | float) or any(is_number(str(value), mark) for mark in ".,")
         if is_id or not is_amount:
             for row in values[top + 1 : bottom + 1]:
