@@ -219,13 +219,14 @@ def test_a_merged_amount_counts_once_and_merged_headings_name_their_columns(shee
         [None, "Units", "Amount", "Units", "Amount"],
         [100, 1, 2, 3, 4],
         [None, 5, 6, 7, 8],
+        [50, 1, 1, 1, 1],
     ]:
         sheet.append(row)
     for cells in ("A1:A2", "B1:C1", "D1:E1", "A3:A4"):
         sheet.merge_cells(cells)
     sheet.parent.save(tmp_path / "a.xlsx")
     sums = {column["name"]: column["sum"] for column in load(tmp_path / "a.xlsx").profile()["columns"]}
-    assert sums == {"Fee": 100, "Q1 Units": 6, "Q1 Amount": 8, "Q2 Units": 10, "Q2 Amount": 12}
+    assert sums == {"Fee": 150, "Q1 Units": 7, "Q1 Amount": 9, "Q2 Units": 11, "Q2 Amount": 13}
 
 
 def test_a_stray_cell_is_named_before_the_sheet_is_unpacked(sheet, tmp_path):
