@@ -75,7 +75,7 @@ class Queries:
             label = group.period or (group.column.name if n < len(asked.groups) else "currency")
             labels.append(_unused(label, labels))
         labels.append(_unused(f"{asked.function} of {column.name}" if column else "count", labels))
-        notes = []
+        notes: list[str] = []
         if asked.top:
             figures, notes = _top(figures, asked.top, currency)
         if len(figures) > MAX_RESULT_ROWS:
@@ -85,7 +85,7 @@ class Queries:
             for figure in figures[:MAX_RESULT_ROWS]
         ]
 
-        unit = column.units[0] if column and len(column.units) == 1 and not asked.counts else None
+        unit: object = column.units[0] if column and len(column.units) == 1 and not asked.counts else None
         if len(groups) > len(asked.groups) and len(spellings(groups[-1].column.values)) == 1:
             found = {row[labels[-2]] for row in rows}
             if len(found) == 1:  # the table still has the one currency that it had at the load
