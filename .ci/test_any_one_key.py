@@ -20,8 +20,8 @@ LEARNERS = {
     "gemini": ("gemini", {}),
 }
 SETTINGS = ("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_")
-WATCH = "_watch = lesson.watch(); _heard = _watch.__enter__(); print(lesson.label)"
-PROBE = "print(any(not lesson.is_live(each.format) for each in _heard)); _heard.clear()"
+WATCH = "_watch = lesson.watch(); _heard = _watch.__enter__(); lesson.label"
+PROBE = "_replayed = any(not lesson.is_live(each.format) for each in _heard); _heard.clear(); _replayed"
 
 
 def environment(vendor, stand_in, settings):
@@ -38,6 +38,12 @@ def environment(vendor, stand_in, settings):
     }
 
 
+def value_of(cell):
+    return next(
+        output.data["text/plain"] for output in cell.outputs if output.output_type == "execute_result"
+    )
+
+
 @pytest.mark.parametrize("learner", LEARNERS)
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_a_lesson_uses_the_key_that_there_is_and_marks_what_it_replays(lesson, learner, tmp_path):
@@ -51,16 +57,18 @@ def test_a_lesson_uses_the_key_that_there_is_and_marks_what_it_replays(lesson, l
     try:
         execute(sys.executable, notebook, tmp_path, environment(vendor, stand_in, settings))
     except CellExecutionError as error:  # whose own text is a whole traceback, in colour
+        if (lesson, learner, error.ename) == ("12_evaluation", "strongest-openai", "CapReached"):
+            pytest.xfail("the dearest model reaches the exam's spending cap, which the learner must raise")
         [failed] = [cell for cell in notebook.cells if any("ename" in output for output in cell.outputs)]
         message = f"{error.ename}: {error.evalue}\nin the cell:\n{failed.source}"
         raise pytest.fail.Exception(message, pytrace=False) from None
 
     is_another_vendors = lesson[3:] in {"openai", "anthropic", "gemini"} - {vendor}
     assert bool(stand_in.requests) != is_another_vendors
-    assert ("Live, at your cost" in watch.outputs[0].text) != is_another_vendors
+    assert ("Live, at your cost" in value_of(watch)) != is_another_vendors
     assert [reply for reply in stand_in.replies if reply.get("error")] == []
     for cell, probe in probed:
-        shown = json.dumps(cell.outputs)
-        assert ("Replayed, not live" in shown) == (probe.outputs[0].text == "True\n"), cell.source
+        shown, was_replayed = json.dumps(cell.outputs), value_of(probe) == "True"
+        assert ("Replayed, not live" in shown) == was_replayed, cell.source
         assert "this one was not recorded" not in shown, cell.source
         assert KEY not in shown

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from fivesteps.course.modes import Source
+from fivesteps.course.source import Source
 from fivesteps.providers import VENDOR
 from fivesteps.providers.vendors import DEFAULT_MODELS, takes_effort_none, takes_tools_on_chat
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from fivesteps.conversation import Json
 from fivesteps.course import show
 from fivesteps.course.choices import Choices
-from fivesteps.course.modes import VENDORS, Source
+from fivesteps.course.modes import VENDORS
 from fivesteps.course.privacy import UNPAID_TIER
+from fivesteps.course.source import Source
 from fivesteps.providers import VENDOR
 
 if TYPE_CHECKING:

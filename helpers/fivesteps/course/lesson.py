@@ -10,18 +10,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from fivesteps.course import exercises, labels, privacy, show
 from fivesteps.course.choices import MAIN_FORMATS, Choices, choose
+from fivesteps.course.errors import SetupError
 from fivesteps.course.extras import LESSON_EXTRAS, install_extra
-from fivesteps.course.modes import (
-    VENDORS,
-    SetupError,
-    Source,
-    choose_mode,
-    environment,
-    find_sources,
-    variables,
-)
+from fivesteps.course.modes import VENDORS, choose_mode, environment, find_sources, variables
 from fivesteps.course.network import safe_settings
 from fivesteps.course.replay.refusals import shown_plainly
+from fivesteps.course.source import Source
 from fivesteps.paths import CASSETTES, lessons
 from fivesteps.providers import VENDOR, Model, connect
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from fivesteps.course.errors import SetupError
 from fivesteps.course.extras import install_extra, missing
-from fivesteps.course.modes import SetupError, Source
+from fivesteps.course.source import Source
 from fivesteps.local import LocalModelError, download, upstream
 from fivesteps.local.gateway import gateway_to
 from fivesteps.local.requests import most_tokens

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field
 
 from fivesteps.conversation import Json
 from fivesteps.course.errors import SetupError as SetupError
 from fivesteps.course.keys import KEY_NAMES, ask_for_key, find_key, no_key, read_dotenv
 from fivesteps.course.network import safe_settings, unusable_settings
+from fivesteps.course.source import Source
 from fivesteps.providers import default_model
 
 MODES = ("replay", "local", "live")
@@ -25,15 +25,6 @@ _ACCOUNT_PREFIXES = {
     "anthropic": ("ANTHROPIC_",),
     "gemini": ("GEMINI_API_KEY", "GOOGLE_GENAI_"),
 }
-
-
-@dataclass(frozen=True)
-class Source:
-    mode: str
-    model: str
-    server: str = ""
-    url: str = ""  # in live mode, empty unless .env gives one
-    key: str = field(default="not-a-real-key", repr=False)
 
 
 def choose_mode(asked: str | None) -> str:

@@ -12,13 +12,14 @@ from urllib.parse import urlsplit
 from vcr.cassette import Cassette
 
 from fivesteps.conversation import Json
-from fivesteps.course.modes import REPLAY_URL, VENDORS, Source
+from fivesteps.course.modes import REPLAY_URL, VENDORS
 from fivesteps.course.replay.cassette import Exchange, Recording
 from fivesteps.course.replay.misses import explain_miss
 from fivesteps.course.replay.recorder import Recorder
 from fivesteps.course.replay.refusals import refusal
 from fivesteps.course.replay.requests import Asked, read_request
 from fivesteps.course.replay.transports import OTHER_LIBRARIES, taped
+from fivesteps.course.source import Source
 from fivesteps.practice import is_script_url
 from fivesteps.providers import VENDOR
 from fivesteps.providers.clients import LOOPBACK
