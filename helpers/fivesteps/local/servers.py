@@ -127,10 +127,7 @@ def _start(model: Path, folder: Path) -> Server:
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            # llama.cpp reads settings from these, and some would move it off loopback.
-            env={
-                name: value for name, value in os.environ.items() if not name.startswith(("LLAMA_", "AIP_"))
-            },
+            env=_environment(),
             start_new_session=True,  # it outlives this kernel, and does not hear its interrupts
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
@@ -147,6 +144,15 @@ def _start(model: Path, folder: Path) -> Server:
         f"llama.cpp could not serve {model.name}. The file may be cut short, too large for this machine's "
         f"memory, or too new for xllamacpp. {folder / LOG} ends:\n" + "\n".join(last_lines)
     )
+
+
+def _environment() -> dict[str, str]:
+    # llama.cpp reads settings from these, and some would move it off loopback.
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("LLAMA_", "AIP_"))}
+    # By default a thread spins for milliseconds while it waits for another, which is ruinous on busy cores.
+    if "OMP_WAIT_POLICY" not in kept:
+        kept.setdefault("GOMP_SPINCOUNT", "3000")
+    return kept
 
 
 def _stop(server: Server, folder: Path) -> None:
