@@ -5,7 +5,6 @@ import random
 import subprocess
 import sys
 import traceback
-from importlib.metadata import version
 from types import SimpleNamespace
 
 import pytest
@@ -29,8 +28,7 @@ SCHEMA = {
     },
 }
 TOOLS = [SimpleNamespace(name="ship", description="Ship a parcel.", schema=SCHEMA)]
-OLD_GENAI = version("google-genai").startswith("2.")  # docs/formats.md lists its two faults
-TEXT = "Bună ziua" if OLD_GENAI else "Bună\u2028ziua"  # U+2028 ends a line for Python, not for a stream
+TEXT = "Bună\u2028ziua"  # U+2028 ends a line for Python, not for a stream
 ARGUMENTS = {"city": "Iași", "parcel": None}
 
 
@@ -392,9 +390,7 @@ def test_retries_are_the_same_on_every_vendor(server, format, on_text, monkeypat
     server.play({"error": {"message": "Busy"}}, 503)
     with pytest.raises(ModelError, match="HTTP 503: Busy") as caught:
         model.send(request, on_text)
-    assert caught.value.transient and len(server.bodies) == (
-        4 if OLD_GENAI and format == "gemini-interactions" else 3
-    )
+    assert caught.value.transient and len(server.bodies) == 3
 
     server.replies.clear()
     server.play({"error": {"message": "Slow down"}}, 429)
