@@ -114,3 +114,8 @@ def side_by_side(panels: Mapping[str, Any]) -> View:
     style = "display:inline-block;vertical-align:top;width:48%;min-width:320px;margin:0 2% 10px 0"
     html = "".join(f'<div style="{style}">{view.html}</div>' for view in views)
     return View(html, "\n\n".join(view.text for view in views))
+
+
+def folded(summary: str, view: View) -> View:
+    heading = f'<summary style="cursor:pointer;display:list-item">{escape(summary)}</summary>'
+    return View(f"<details>{heading}{view.html}</details>", f"{visible(summary)}\n{view.text}")
