@@ -23,8 +23,6 @@ STATUS = {"right": "passed", "wrong": "failed"}
 
 @pytest.fixture(scope="module", params=[path.stem for path in lessons()])
 def kernel(request):
-    if not (ANSWERS / f"{request.param}.py").exists():
-        pytest.skip("no answers yet")
     with after_run_all(request.param) as kernel:
         yield kernel
 

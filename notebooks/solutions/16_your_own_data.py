@@ -9,8 +9,9 @@ def make_bot(agent):
     latest = {}  # in production, let these expire: a conversation only grows
 
     def reply(user, text):
-        earlier = latest.get(user.id)
-        run = latest[user.id] = earlier.ask(text) if earlier else agent.ask(text, user=user)
+        so_far = latest.get(user.id, agent)  # their latest run or, for a first message, the agent
+        run = so_far.ask(text, user=user)  # without user=, a follow-up would keep the role that they had
+        latest[user.id] = run
         return run.answer or "Sorry, I have no answer."
 
     return reply

@@ -10,7 +10,7 @@ def double(answer):
 """
 
 from .checking import Exercise, check, exercise, exercises_of, solution_source
-from .trials import Trial, attempt, attempt_tool, draws, expect, look_at
+from .trials import Trial, attempt, attempt_tool, draws, look_at
 from .verdicts import Verdict, Wrong
 
 __all__ = [
@@ -24,7 +24,6 @@ __all__ = [
     "draws",
     "exercise",
     "exercises_of",
-    "expect",
     "look_at",
     "solution_source",
 ]

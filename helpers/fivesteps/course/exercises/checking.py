@@ -16,12 +16,11 @@ from fivesteps.paths import SOLUTIONS
 class Exercise:
     examine: Callable[[Any], None]
     starter: str = ""
-    hint: str = ""
 
 
-def exercise(hint: str = "", *, starter: str = "") -> Callable[[Callable[[Any], None]], Exercise]:
+def exercise(*, starter: str = "") -> Callable[[Callable[[Any], None]], Exercise]:
     """Marks a check. `starter` is the fingerprint of a cell that begins with faulty code, and not a blank."""
-    return lambda examine: Exercise(examine, starter, hint)
+    return lambda examine: Exercise(examine, starter)
 
 
 def exercises_of(lesson: str) -> dict[str, Exercise]:
@@ -54,15 +53,9 @@ def judge(found: Exercise, name: str, answer: Any) -> Verdict:
         wrong = caught
     except (Exception, SystemExit) as error:
         wrong = Wrong("The check could not use your answer.", learners_code.explain(error))
-        if found.hint:
-            wrong = Wrong(
-                f"Trying your answer raised {type(error).__name__}: {str(error)[:400].rstrip('.')}."
-            )
     else:
         return Verdict("passed", f"Correct: {name} passes every check.")
 
-    if found.hint:
-        return Verdict("failed", f"Not yet. {wrong} Hint: {found.hint}")
     if learners_code.fingerprint(learners_code.running_cell()) == found.starter:
         if not wrong.details.get("Raised", "").startswith("NameError"):
             wrong.details.pop("Hint", None)  # they have not tried yet

@@ -141,11 +141,6 @@ def draws(count: int) -> Iterator[Random]:
     return (Random(seed) for seed in range(count))
 
 
-def expect(condition: object, otherwise: str) -> None:
-    if not condition:
-        raise Wrong(otherwise)
-
-
 def _copy(value: Any) -> Any:
     """Data is copied. Live things, such as a client or a database, are passed as they are."""
     if isinstance(value, BaseModel):
