@@ -134,7 +134,11 @@ def test_preview_sends_nothing_and_is_what_would_be_sent(ask, server, mode):
     preview = json.loads(out)
     assert (status, server.headers, preview["left_out"]) == (0, [], ["Buyer", "Email"])
     ask(*OWN, "--mode", mode, "--exclude", "Buyer")
-    assert preview["first_request"] == {k: v for k, v in server.script.requests[0].items() if k != "model"}
+    shown, sent = preview["first_request"], dict(server.script.requests[0])
+    del sent["model"]
+    if mode == "local":  # the gateway sets these, as the preview's note says
+        del shown["max_completion_tokens"], sent["max_tokens"], sent["reasoning_effort"]
+    assert shown == sent
 
 
 def test_live_takes_the_vendor_that_has_a_key_and_never_another_than_the_one_named(ask, server, monkeypatch):

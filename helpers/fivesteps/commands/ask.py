@@ -159,10 +159,9 @@ def _preview(args: argparse.Namespace, mode: str) -> None:
 
     if mode == "local":
         format, name = args.format or _LOCAL_FORMAT, args.model or "local"
-        address = "http://localhost"  # never called: any server but a vendor's is sent the same request
     else:
-        format, name, address = live_format(args.format), args.model, None
-    model = connect(format, model=name, base_url=address, api_key="unused")  # it only spells the request
+        format, name = live_format(args.format), args.model
+    model = connect(format, model=name, api_key="unused")  # it only spells the request
     with _subject(args, mode) as subject:
         request = model.request(model.user_items(args.question), list(subject.toolbox), subject.instructions)
         request.pop("model", None)  # which is settled only when a server is asked
@@ -171,6 +170,8 @@ def _preview(args: argparse.Namespace, mode: str) -> None:
             preview["remarks"] = subject.remarks
             preview["describe_table"] = json.loads(subject.toolbox.call("describe_table", {}).content)
     preview["note"] = "Nothing was sent. Later requests add each call's result, from any shared column."
+    if mode == "local":
+        preview["note"] += " Local mode also sets the limits on output and on thinking."
     write(json.dumps(preview, indent=2))
 
 
