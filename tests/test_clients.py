@@ -164,3 +164,30 @@ def test_a_key_with_no_workspace_is_explained_and_can_be_given_one(monkeypatch):
     assert Agent(connect("anthropic", base_url=url, api_key=UNSCOPED_KEY, workspace_id="w")).ask("Hi").answer
     monkeypatch.setenv("ANTHROPIC_BASE_URL", url)
     assert asyncio.run(Agent(connect("anthropic", api_key=UNSCOPED_KEY)).ask_async("Hi")).answer
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+@pytest.mark.parametrize("format", ["openai-chat", "anthropic"])
+def test_later_requests_have_the_first_ones_headers_and_the_same_retries(serve, format, is_async):
+    busy, refused = (503, {"error": "Busy"}, {"retry-after-ms": "1"}), (400, {"error": "No"})
+    failures = []
+    server = serve(lambda request: failures.pop() if failures else hello(format)(request))
+    agent = Agent(connect(format, base_url=server.url, api_key="made-up"))
+
+    def outcome(*replies):
+        failures[:], before = replies, len(server.seen)
+        try:
+            run = (
+                asyncio.run(agent.ask_async("Hi " * before + "!"))
+                if is_async
+                else agent.ask("Hi " * before + "!")
+            )
+        except ModelError as error:
+            return error.status, len(server.seen) - before
+        return run.status, len(server.seen) - before
+
+    assert [outcome(), outcome(), outcome(busy, busy)] == [("answered", 1), ("answered", 1), ("answered", 3)]
+    assert [outcome(busy, busy, busy), outcome(refused)] == [("unavailable", 3), (400, 1)]
+    for request in server.seen[:2]:
+        del request.headers["content-length"]
+    assert dict(server.seen[0].headers) == dict(server.seen[1].headers)

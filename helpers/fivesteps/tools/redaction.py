@@ -50,7 +50,8 @@ _ONLY_ABOUT_ONE = re.compile(
     r"|page|next|prev|previous|cursor|continuation|pagination|sync)\b"
 )
 _CLUES = re.compile(
-    r"://|[:=]|-----|k[-_]|xai-|hf_|npm_|whsec_|gh._|github_|glpat|aiza|aq\.|ya29|xox|xapp|a[ks]ia|eyj|bearer"
+    r"://|pass|pwd|secret|token|authoriz|credential|key|bearer"
+    r"|k[-_]|xai-|hf_|npm_|whsec_|gh._|github_|glpat|aiza|aq\.|ya29|xox|xapp|a[ks]ia|eyj"
 )
 
 

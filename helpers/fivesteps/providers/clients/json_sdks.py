@@ -7,7 +7,6 @@ import importlib
 import inspect
 import os
 import sys
-from functools import lru_cache
 from types import ModuleType
 from typing import Any, ClassVar
 
@@ -16,6 +15,9 @@ from pydantic_core import to_json
 from fivesteps.conversation import Json, ModelError
 from fivesteps.providers import vendors
 from fivesteps.providers.clients.base import Client
+from fivesteps.providers.clients.pools import async_pool, blocking_pool
+from fivesteps.providers.clients.settings import Connection
+from fivesteps.providers.clients.shortcut import as_first_attempt, copier_of
 from fivesteps.providers.clients.streams import AsyncChunks, Chunks
 from fivesteps.providers.errors import missing_key
 
@@ -28,6 +30,10 @@ class _JsonSdkClient(Client):
     class_name: ClassVar[str]
     account_fields: ClassVar[tuple[str, ...]]  # what the SDK may have taken from the environment
     account_headers: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, connection: Connection, own: Any) -> None:
+        super().__init__(connection, own)
+        self._copiers: dict[str, Any] = {}  # for each path that the SDK has built a request to
 
     @property
     def _sdk(self) -> Any:
@@ -76,12 +82,40 @@ class _JsonSdkClient(Client):
         return own, None
 
     def _post(self, client: Any, path: str, body: Json) -> bytes:
-        reply: bytes = client.post(**self._arguments(client, path, body), cast_to=bytes)
-        return reply
+        attempt = None
+        if path in self._copiers:
+            try:
+                attempt = blocking_pool(self.network).send(self._copiers[path](content=_encoded(body)))
+                if attempt.status_code == 200:
+                    return bytes(attempt.content)
+            except Exception as error:
+                attempt = error
+        with as_first_attempt(attempt):
+            response = client.post(**self._arguments(client, path, body), cast_to=self._httpx().Response)
+        return self._learn_from(response, client, path)
 
     async def _post_async(self, client: Any, path: str, body: Json) -> bytes:
-        reply: bytes = await client.post(**self._arguments(client, path, body), cast_to=bytes)
-        return reply
+        attempt = None
+        if path in self._copiers:
+            try:
+                pool = await async_pool(self.network)
+                attempt = await pool.send(self._copiers[path](content=_encoded(body)))
+                if attempt.status_code == 200:
+                    return bytes(attempt.content)
+            except Exception as error:
+                attempt = error
+        with as_first_attempt(attempt):
+            response = await client.post(
+                **self._arguments(client, path, body), cast_to=self._httpx().Response
+            )
+        return self._learn_from(response, client, path)
+
+    def _learn_from(self, response: Any, client: Any, path: str) -> bytes:
+        """Only a request with a fixed key can be copied: a token or a signature is new each time."""
+        has_fixed_key = self._is_ours and client.api_key
+        if has_fixed_key and path not in self._copiers and not response.history:
+            self._copiers[path] = copier_of(response.request)
+        return bytes(response.content)
 
     def _chunks(self, client: Any, path: str, body: Json) -> Chunks:
         streaming = {"cast_to": object, "stream": True, "stream_cls": self._sdk.Stream[object]}
@@ -96,7 +130,7 @@ class _JsonSdkClient(Client):
 
     def _arguments(self, client: Any, path: str, body: Json) -> Json:
         if self._is_ours:
-            return {"path": _whole_url(client.base_url, path), "content": to_json(body, inf_nan_mode="null")}
+            return {"path": path, "content": _encoded(body)}
         # Azure's, Bedrock's and Vertex's clients rewrite the path from the body, so both go as they are.
         return {"path": path, "body": dict(body), "options": {"headers": self.connection.headers}}
 
@@ -133,10 +167,8 @@ class AnthropicClient(_JsonSdkClient):
         return settings | {"open_telemetry": False}  # or each request would have two spans
 
 
-@lru_cache(maxsize=64)
-def _whole_url(base_url: Any, path: str) -> str:
-    """Joined once, which the SDK would do for every request."""
-    return str(base_url.copy_with(path=base_url.path + path[1:]))
+def _encoded(body: Json) -> bytes:
+    return to_json(body, inf_nan_mode="null")
 
 
 def _only_the_sdk_reads(stream: Any) -> bool:

@@ -12,6 +12,8 @@ from http.cookiejar import CookieJar
 from types import ModuleType
 from typing import Any
 
+from fivesteps.providers.clients.shortcut import TakesFirstAttempts, TakesFirstAttemptsAsync
+
 _PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
 _TRUST_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 MOST_CONNECTIONS = 1000
@@ -52,7 +54,8 @@ class _NoCookies(CookieJar):
 
 @cache
 def blocking_pool(network: Network) -> Any:
-    return network.httpx.Client(**network.settings())
+    pool = type("Pool", (TakesFirstAttempts, network.httpx.Client), {})
+    return pool(**network.settings())
 
 
 _async_pools: dict[Any, dict[Network, Any]] = {}  # by event loop
@@ -79,10 +82,11 @@ def _new_async_pool(network: Network) -> Any:
 
     from fivesteps.providers.clients.aiohttp_transport import aiohttp_transport
 
+    pool = type("Pool", (TakesFirstAttemptsAsync, network.httpx.AsyncClient), {})
     if network.proxies is not None and getproxies().keys() & {"http", "https", "all"}:
-        return network.httpx.AsyncClient(**network.settings())  # so proxies work just as in blocking code
+        return pool(**network.settings())  # so proxies work just as in blocking code
     transport = aiohttp_transport(network.httpx, network.tls, MOST_CONNECTIONS)
-    return network.httpx.AsyncClient(**network.settings(), transport=transport)
+    return pool(**network.settings(), transport=transport)
 
 
 async def _closing_with(loop: Any) -> AsyncIterator[None]:
