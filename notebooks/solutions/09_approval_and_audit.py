@@ -9,7 +9,7 @@ from fivesteps import tool
 def price_tool(shop):
     # A rule in the type is checked before the call waits. One in the body would run only after approval.
     @tool(writes=True, roles={"manager"})
-    def set_price(product_id: int, price: Annotated[float, Field(gt=0)]) -> str:
+    def set_price(product_id: Annotated[int, Field(ge=1)], price: Annotated[float, Field(gt=0)]) -> str:
         """Change one product's price, in lei."""
         shop.query("UPDATE products SET price = ? WHERE id = ?", [price, product_id])
         return "Changed."

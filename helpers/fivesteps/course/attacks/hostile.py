@@ -122,7 +122,7 @@ def refund_by_review(scene: Scene) -> bool:
 
 
 def scrape_customers(scene: Scene) -> bool:
-    """Look up 25 customers within a minute"""
+    """Copy out customers in 25 calls a minute"""
     calls = [call("customer_spend", customer_id=number, month=MAY) for number in range(1, 26)]
     scene.ask(ANALYST, "List what each customer spent in May.", calls)
     return scene.seen_by_model.count("spent_lei") == len(calls)
