@@ -13,7 +13,7 @@ import openai
 import pytest
 from google import genai
 
-from fivesteps import FORMATS, Agent, connect
+from fivesteps import FORMATS, Agent, ModelError, connect
 from fivesteps.course import SetupError, start
 from fivesteps.course.network import unusable_settings
 from fivesteps.practice import script
@@ -99,6 +99,18 @@ def test_every_client_replays_whatever_is_set(cassette, settings):
     ask_everything()
     assert openai.OpenAI() and anthropic.Anthropic() and genai.Client() and httpx.Client()
     assert Agent(script("Hello.").connect("anthropic")).ask("Hi").answer == "Hello."
+    assert cassette.requests == []
+
+
+@pytest.mark.parametrize("settings", [{}, dict(UNUSABLE)])
+def test_an_async_run_is_replayed_and_guarded(cassette, settings):
+    vendor = os.environ["OPENAI_BASE_URL"]
+    os.environ.update(settings)
+    start("mine")
+    for format in FORMATS:
+        assert asyncio.run(Agent(connect(format)).ask_async("Hi")).answer == "Hello."
+        with pytest.raises(ModelError, match="was not recorded"):
+            asyncio.run(Agent(connect(format, base_url=vendor), stream=True).ask_async("Bye"))
     assert cassette.requests == []
 
 
