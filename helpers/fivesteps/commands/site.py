@@ -25,7 +25,8 @@ def run(args: argparse.Namespace) -> int:
         and (folder.is_file() or any(folder.iterdir()))
     ):
         raise CommandError(f"{folder} holds something other than an earlier site. Name a new folder.")
-    from fivesteps.course.extras import SetupError, install_extra
+    from fivesteps.course.errors import SetupError
+    from fivesteps.course.extras import install_extra
 
     try:
         install_extra("site")

@@ -32,6 +32,8 @@ class RunTaken(RuntimeError):
 class Heartbeat:
     """Renews this process's claims for as long as it has any. When it dies, they lapse by themselves."""
 
+    _beating: bool
+
     def __init__(self, database: Database, lease: float) -> None:
         self.database, self.lease = database, lease
         self._forget_all()
@@ -52,7 +54,7 @@ class Heartbeat:
     def _forget_all(self) -> None:
         self._pid, self._lock = os.getpid(), threading.Lock()
         self._runs: dict[str, str] = {}
-        self._beating: bool = False
+        self._beating = False
 
     def _beat(self) -> None:
         while True:

@@ -55,6 +55,7 @@ class AuditLog:
 
 def _record(event: Call | Result, user: User | None, decision: Verdict, by: User | None) -> Json:
     """Each field has one type and a bounded size, whatever the model sent, so the file reads as a table."""
+    outcome: str
     if isinstance(event, Result):
         call, outcome, excerpt, seconds = event.call, event.error or "ok", event.content, event.seconds
     else:

@@ -18,7 +18,8 @@ def copier_of(request: Any) -> Callable[..., Any]:
     """A function that makes the same request with another `content`."""
     headers = request.headers.copy()
     del headers["Content-Length"]
-    return partial(type(request), "POST", request.url, headers=headers, extensions=request.extensions)
+    make: Callable[..., Any] = type(request)
+    return partial(make, "POST", request.url, headers=headers, extensions=request.extensions)
 
 
 @contextmanager
