@@ -169,10 +169,10 @@ def _preview(args: argparse.Namespace, mode: str) -> None:
         if args.data is not None:
             preview["remarks"] = subject.remarks
             preview["describe_table"] = json.loads(subject.toolbox.call("describe_table", {}).content)
-    preview["note"] = "Nothing was sent. Later requests add each call's result, from any shared column."
+    note = "Nothing was sent. Later requests add each call's result, from any shared column."
     if mode == "local":
-        preview["note"] += " Local mode also sets the limits on output and on thinking."
-    write(json.dumps(preview, indent=2))
+        note += " Local mode also sets the limits on output and on thinking."
+    write(json.dumps(preview | {"note": note}, indent=2))
 
 
 def _plain(question: str) -> list[str]:
