@@ -129,6 +129,14 @@ class Lesson:
     def solution(self, exercise: object) -> None:
         _display(show.code(exercises.solution_source(self.name, exercise)))
 
+    @contextmanager
+    def switched_to(self, mode: str) -> Iterator["Lesson"]:
+        """Another mode for a `with` block only, so that the clients of other cells go on working."""
+        try:
+            yield start(self.name, mode, quiet=True)
+        finally:
+            start(self.name, self.mode, quiet=True)
+
     def stop(self) -> None:
         """Put the environment and the SDKs back as they were."""
         _running.close()

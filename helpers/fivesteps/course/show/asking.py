@@ -1,18 +1,24 @@
 """Who answers the chat panel's questions: its own model or, where replay has no answer, a local one."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from fivesteps.agent import Agent, Run
-from fivesteps.providers import ModelError
+from fivesteps.providers import Model, ModelError
 
 from .panel import ipywidgets
 
-if TYPE_CHECKING:
-    from fivesteps.course.lesson import Lesson
+
+class Lesson(Protocol):
+    """As much of a lesson as the panel needs."""
+
+    @property
+    def mode(self) -> str: ...
+    def connect(self, format: str) -> Model: ...
+    def switched_to(self, mode: str) -> AbstractContextManager["Lesson"]: ...
 
 
 class NotRecorded(Exception):
@@ -46,7 +52,7 @@ def _ask_once(agent: Agent, question: str, earlier: Run | None) -> Run:
 class LocalOffer:
     """A button that lets a model on this machine answer. It says what it would download."""
 
-    def __init__(self, lesson: "Lesson", clicked: Callable[[], None]) -> None:
+    def __init__(self, lesson: Lesson, clicked: Callable[[], None]) -> None:
         ui = ipywidgets()
         self.lesson, self.accepted = lesson, False
         self.button = ui.Button(button_style="primary", layout={"width": "auto"})
@@ -83,11 +89,5 @@ class LocalOffer:
         self.accepted = True
 
     def ask(self, agent: Agent, question: str, earlier: Run | None) -> Run:
-        """In local mode for this question only, so that the lesson's other cells go on working."""
-        from fivesteps.course.lesson import start
-
-        try:
-            local = start(self.lesson.name, "local", quiet=True)
+        with self.lesson.switched_to("local") as local:
             return ask(replace(agent, model=local.connect(agent.model.format)), question, earlier)
-        finally:
-            start(self.lesson.name, self.lesson.mode, quiet=True)

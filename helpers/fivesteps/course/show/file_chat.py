@@ -11,7 +11,7 @@ from fivesteps.agent import Agent, Run
 from fivesteps.course import privacy
 from fivesteps.providers import Model, ModelError
 
-from .asking import LocalOffer, NotRecorded, ask, dated
+from .asking import Lesson, LocalOffer, NotRecorded, ask, dated
 from .blocks import folded, note, stack
 from .errors import error_view
 from .inputs import QuestionBox, Uploader
@@ -22,7 +22,6 @@ from .source import wire
 from .view import View, small, visible
 
 if TYPE_CHECKING:
-    from fivesteps.course.lesson import Lesson
     from fivesteps.tables import Table
 
 _WRAP = {"flex_flow": "row wrap", "align_items": "center"}
@@ -42,7 +41,7 @@ class Chat(Panel):
         path: Path,
         exclude: Sequence[str],
         questions: Sequence[str],
-        lesson: "Lesson | None",
+        lesson: Lesson | None,
     ) -> None:
         ui = ipywidgets()
         self.model = model
@@ -272,7 +271,7 @@ def chat(
     *,
     exclude: Sequence[str] = (),
     questions: Sequence[str] = (),
-    lesson: "Lesson | None" = None,
+    lesson: Lesson | None = None,
 ) -> Chat:
     """Ask about `path`, or about an uploaded file. `questions` are suggestions.
 
