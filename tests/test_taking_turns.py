@@ -132,3 +132,19 @@ def test_a_connection_that_a_tool_opens_for_itself_keeps_working():
         assert sorted(each.value for each in pool.map(Toolbox([count]).call, ["count"] * 8)) == list(
             range(1, 9)
         )
+
+
+def test_a_blocking_call_on_the_loop_does_not_wait_for_ever_behind_that_loops_write():
+    started = asyncio.Event()
+
+    @tool(writes=True, timeout=0.3)
+    async def slow():
+        started.set()
+        await asyncio.sleep(60)
+
+    async def main():
+        writing = asyncio.create_task(Toolbox([slow]).call("slow").decide_async(True))
+        await started.wait()
+        return Toolbox([tool(lambda: 1, name="quick")]).call("quick").value, (await writing).error
+
+    assert asyncio.run(main()) == (1, "outcome_unknown")

@@ -6,6 +6,7 @@ There is one for the whole process, because two toolboxes can share a connection
 import contextvars
 import os
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -57,6 +58,12 @@ class Line:
             elif not job.started:
                 self._waiting = deque(each for each in self._waiting if each[0] is not job)
             self._admit_next()
+
+    def pass_an_overdue_job(self) -> None:
+        """Its own waiter normally sees to that, but may be on an event loop that a later one is blocking."""
+        job = self._current
+        if job and job.started and time.perf_counter() > job.started + job.timeout:
+            self.leave(job)
 
     def holds_up(self, job: Job) -> bool:
         with self._lock:

@@ -95,6 +95,7 @@ class _Batch:
         """Do what can be done now. Returns whether there is more to wait for."""
         while self._to_run_here:
             _run_here(self._to_run_here.popleft())
+        self._line.pass_an_overdue_job()
         self.nap = _LONGEST_NAP
         self._begun = [job for job in self._begun if not self._is_over(job)]
         while self._not_begun and len(self._begun) < self._at_once:
