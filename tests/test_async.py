@@ -77,6 +77,20 @@ def test_events_come_in_order_and_each_turn_once():
     assert [event.turn.id for event in heard if event.kind == "turn"] == [each.id for each in again.run.turns]
 
 
+@pytest.mark.parametrize("url", [None, "sqlite://"])
+def test_a_write_can_be_approved_from_inside_the_stream(url):
+    model = script(call("refund", order_id=7), "Done.").connect("anthropic")
+    agent = Agent(model, Toolbox([refund]), store=url and RunStore(url))
+
+    async def main():
+        async for event in agent.events("Go"):
+            if event.kind == "waiting":
+                run = await asyncio.wait_for(event.run.resume_async({event.call.id: True}), 30)
+        return run
+
+    assert asyncio.run(main()).answer == "Done."
+
+
 def test_a_reader_who_leaves_stops_the_run():
     ran, heard = [], []
     toolbox = Toolbox([tool(lambda: ran.append(1), name="look")])

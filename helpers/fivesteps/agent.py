@@ -265,7 +265,9 @@ def _advancing(
         yield from errands.serve(loop.advance(run, setup))
         run = cast(Run, errands.run)
         tracing.note_run(span, run)
-        yield claim.release()  # before the last event, whose listener may go on with the run
+        yield claim.release()  # before the last events, since their listener may go on with the run
+        for call in run.waiting:
+            yield from errands.tell(Event("waiting", run, call=call))
         yield from errands.tell(Event("end", run, text=run.answer or ""))
         if run.error:
             run.error.run = run

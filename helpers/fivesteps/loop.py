@@ -74,8 +74,6 @@ def advance(run: R, setup: Setup) -> Loop[R]:
         else:
             run = yield from take_turn(run, setup)
         yield Save(run)
-    for call in run.waiting:
-        yield Event("waiting", run, call=call)
     return run
 
 

@@ -68,6 +68,7 @@ async def async_pool(network: Network) -> Any:
 
     loop = asyncio.get_running_loop()
     if loop not in _async_pools:
+        _forget_closed_loops()
         _async_pools[loop] = {}
         _closers[loop] = _closing_with(loop)
         await anext(_closers[loop])
@@ -97,6 +98,14 @@ async def _closing_with(loop: Any) -> AsyncIterator[None]:
         del _closers[loop]
         for pool in _async_pools.pop(loop).values():
             await pool.aclose()
+
+
+def _forget_closed_loops() -> None:
+    """A loop that was closed without being shut down would keep its sockets for ever."""
+    for loop in list(_async_pools):
+        if loop.is_closed():
+            _async_pools.pop(loop, None)
+            _closers.pop(loop, None)
 
 
 @cache
