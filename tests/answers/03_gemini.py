@@ -213,3 +213,48 @@ def propose_calls(client, question, functions):
 def propose_calls(client, question, functions):
     chat = client.chats.create(model="scripted", config=manual | {"tools": functions})
     return chat.send_message(complaint).function_calls or []
+
+
+# %% next_steps right: copies the history, then extends it with dicts
+def next_steps(history, interaction, functions):
+    steps = list(history)
+    steps.extend(step.model_dump(exclude_none=True) for step in interaction.steps)
+    steps.extend(result_for(step) for step in interaction.steps if step.type == "function_call")
+    return steps
+
+
+# %% next_steps wrong: stops at the first failed call
+def next_steps(history, interaction, functions):
+    results = []
+    for step in interaction.steps:
+        if step.type == "function_call":
+            results.append(result_for(step))
+            if results[-1].get("is_error"):
+                break
+    return [*history, *interaction.steps, *results]
+
+
+# %% save_turn right: the SDK's own JSON dict, indented
+def save_turn(content):
+    return json.dumps(content.to_json_dict(), indent=2)
+
+
+# %% save_turn wrong: writes the signature in hex, which loads as other bytes
+def save_turn(content):
+    return json.dumps(content.model_dump(exclude_none=True), default=bytes.hex)
+
+
+# %% propose_calls right: a typed config, and the calls read from the parts
+def propose_calls(client, question, functions):
+    off = genai.types.AutomaticFunctionCallingConfig(disable=True)
+    config = genai.types.GenerateContentConfig(tools=functions, automatic_function_calling=off)
+    reply = client.models.generate_content(model="scripted", contents=question, config=config)
+    return [part.function_call for part in reply.parts if part.function_call]
+
+
+# %% propose_calls wrong: allows one automatic round, which still runs the calls
+def propose_calls(client, question, functions):
+    config = {"tools": functions, "automatic_function_calling": {"maximum_remote_calls": 2}}
+    chat = client.chats.create(model="scripted", config=config)
+    chat.send_message(question)
+    return [part.function_call for turn in chat.get_history() for part in turn.parts if part.function_call]
