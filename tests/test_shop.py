@@ -109,6 +109,9 @@ def test_spellings_are_one_city(shop, city, spellings):
         ("product_reviews", ("Sofa",), "Coffee Beans"),
         ("find_customer", ("%",), "No customer"),
         ("find_customer", ("",), "No customer"),
+        ("spend_by_name", ("482", MAY), "No customer"),
+        ("spend_by_name", ("Mihai", MAY), "Several customers.*Ask the user"),
+        ("spend_by_name", ("Mihai Ionescu", "May"), "YYYY-MM"),
         ("refund", (10**50, "broken", MANAGER), "Unknown order"),
     ],
 )
@@ -129,6 +132,15 @@ def test_partial_results_say_so(shop):
     assert shop.find_customer("ionescu MIHAI") == {
         "customers": [{"customer_id": 482, "name": "Mihai Ionescu", "city": "Cluj"}]
     }
+
+
+@pytest.mark.parametrize(
+    ("written", "name", "customer_id"),
+    [("ionescu  MIHAI", "Mihai Ionescu", 482), ("Dragos Georgescu", "Dragoș Georgescu", 1)],
+)
+def test_spend_by_name_says_whose_spend_it_found(shop, written, name, customer_id):
+    result = Toolbox([shop.spend_by_name]).call("spend_by_name", {"name": written, "month": "2026-06"})
+    assert result.value == {"name": name, **shop.customer_spend(customer_id, "2026-06")}
 
 
 def test_each_role_reaches_its_own_tools_with_whole_results_and_no_contact_details(shop):

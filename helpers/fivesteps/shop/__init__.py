@@ -26,6 +26,7 @@ class Shop(Database):
         self.top_products = sales.top_products_tool(self)
         self.customer_spend = customers.customer_spend_tool(self)
         self.find_customer = customers.find_customer_tool(self)
+        self.spend_by_name = customers.spend_by_name_tool(self)
         self.list_orders = customers.list_orders_tool(self)
         self.product_reviews = customers.product_reviews_tool(self)
         self.my_spend = customers.my_spend_tool(self)
@@ -33,7 +34,7 @@ class Shop(Database):
         self.refund = refunds.refund_tool(self)
 
     def toolbox(self, **options: Any) -> Toolbox:
-        """Every tool, each for the roles that need it. The options are those of `Toolbox`."""
+        """Every tool but `spend_by_name`, each for the roles that need it. The options are `Toolbox`'s."""
         staff = frozenset({"analyst", "manager"})
         totals = [self.revenue, self.revenue_by_city, self.top_products, self.customer_spend]
         return Toolbox(

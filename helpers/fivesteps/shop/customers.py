@@ -76,17 +76,30 @@ def find_customer_tool(db: Database) -> Tool:
         Args:
             name: A full name, or a first or last name.
         """
-        rows = db.query(
-            """SELECT id AS customer_id, name, city FROM customers
-               WHERE list_has_all(string_split(lower(strip_accents(name)), ' '), string_split(?, ' '))
-               ORDER BY id LIMIT ?""",
-            [fold(name), MAX_MATCHES + 1],
-        )
-        if not rows:
-            raise ToolError(f"No customer is called {name[:40]!r}. Try the first or the last name alone.")
-        return _capped("customers", rows, MAX_MATCHES)
+        return _capped("customers", _customers_called(db, name), MAX_MATCHES)
 
     return find_customer
+
+
+def spend_by_name_tool(db: Database) -> Tool:
+    """A model that must supply an id may invent one. This tool takes only what the question holds."""
+
+    @tool(parallel=True, columns=["name", *SPEND_COLUMNS])
+    def spend_by_name(name: str, month: str) -> Json:
+        """How much one customer spent in one month.
+
+        Args:
+            name: The customer's name, as the user wrote it.
+            month: The month, as YYYY-MM.
+        """
+        matches = _customers_called(db, name)
+        if len(matches) > 1:
+            examples = ", ".join(f"{each['name']} ({each['city']})" for each in matches[:MAX_MATCHES])
+            raise ToolError(f"Several customers match {name[:40]!r}, such as {examples}. Ask the user which.")
+        [found] = matches
+        return {"name": found["name"], **_spend(db, found["customer_id"], month)}
+
+    return spend_by_name
 
 
 def product_reviews_tool(db: Database) -> Tool:
@@ -114,6 +127,18 @@ def product_reviews_tool(db: Database) -> Tool:
         return {"product": found["name"], **summary, **_capped("reviews", rows, MAX_REVIEWS)}
 
     return product_reviews
+
+
+def _customers_called(db: Database, name: str) -> list[Json]:
+    rows = db.query(
+        """SELECT id AS customer_id, name, city FROM customers
+           WHERE list_has_all(string_split(lower(strip_accents(name)), ' '), string_split(?, ' '))
+           ORDER BY id LIMIT ?""",
+        [fold(name), MAX_MATCHES + 1],
+    )
+    if not rows:
+        raise ToolError(f"No customer is called {name[:40]!r}. Try the first or the last name alone.")
+    return rows
 
 
 def _spend(db: Database, customer_id: object, month: str) -> Json:
