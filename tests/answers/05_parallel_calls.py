@@ -611,3 +611,52 @@ def count_sales(connection, city):
     with connection.cursor() as cursor:
         cursor.execute("SELECT count(*) FROM orders WHERE city = ?", [city])
         return cursor.fetchone()[0]
+
+
+# %% result_messages right: picks the calls first, and flags failures
+def result_messages(content, toolbox):
+    uses = [block for block in content if block.type == "tool_use"]
+    results = [toolbox.call(use.name, use.input) for use in uses]
+    blocks = [
+        {"type": "tool_result", "tool_use_id": use.id, "content": result.content, "is_error": not result.ok}
+        for use, result in zip(uses, results, strict=True)
+    ]
+    return [{"role": "user", "content": blocks}]
+
+
+# %% result_messages wrong: keyed by name, so that two calls of one tool become one
+def result_messages(content, toolbox):
+    blocks = {}
+    for block in content:
+        if block.type == "tool_use":
+            result = toolbox.call(block.name, block.input)
+            blocks[block.name] = {"type": "tool_result", "tool_use_id": block.id, "content": result.content}
+    return [{"role": "user", "content": list(blocks.values())}]
+
+
+# %% run_together right: asks each future for its exception
+def run_together(function, cities):
+    with ThreadPoolExecutor(3) as pool:
+        futures = [pool.submit(function, city) for city in cities]
+    return [{"error": "failed"} if each.exception() else each.result() for each in futures]
+
+
+# %% run_together wrong: keyed by city, so that a repeated city is lost
+def run_together(function, cities):
+    with ThreadPoolExecutor(8) as pool:
+        futures = {city: pool.submit(function, city) for city in cities}
+    return [{"error": "failed"} if each.exception() else each.result() for each in futures.values()]
+
+
+# %% count_sales right: closes its own cursor by hand
+def count_sales(connection, city):
+    cursor = connection.cursor()
+    [(count,)] = cursor.execute("SELECT count(*) FROM sales WHERE city = ?", [city]).fetchall()
+    cursor.close()
+    return count
+
+
+# %% count_sales wrong: one cursor to ask, and another to fetch
+def count_sales(connection, city):
+    connection.cursor().execute("SELECT count(*) FROM sales WHERE city = ?", [city])
+    return connection.cursor().fetchone()[0]
