@@ -291,3 +291,85 @@ top_products_tool = top_products_tool | {"parameters": parameters}
 fields = {"month": {"type": "string"}, "limit": {"type": ["string", "null"]}}
 parameters = strict_tool["parameters"] | {"properties": fields, "required": list(fields)}
 top_products_tool = top_products_tool | {"parameters": parameters}
+
+
+# %% first_tool right: the schema comes from pydantic, and the description gives the month's form
+from pydantic import BaseModel
+
+
+class SpendArguments(BaseModel):
+    customer_id: int
+    month: str
+
+
+first_tool = {
+    "type": "function",
+    "name": "customer_spend",
+    "description": "What a user paid us in a month. Write the month as YYYY-MM.",
+    "parameters": SpendArguments.model_json_schema(),
+}
+
+# %% first_tool wrong: required sits beside the schema, not in it
+first_tool = {
+    "type": "function",
+    "name": "customer_spend",
+    "description": "How much one customer spent in one month.",
+    "parameters": {
+        "type": "object",
+        "properties": {
+            "customer_id": {"type": "integer", "description": "The customer's id."},
+            "month": {"type": "string", "description": "The month, as YYYY-MM."},
+        },
+    },
+    "required": ["customer_id", "month"],
+}
+
+
+# %% next_input right: dicts throughout, and an error as plain words
+def next_input(history, response, functions):
+    items = history + [item.to_dict() for item in response.output]
+    for item in response.output:
+        if item.type != "function_call":
+            continue
+        try:
+            output = json.dumps(functions[item.name](**json.loads(item.arguments)))
+        except ToolError as error:
+            output = f"Error: {error}"
+        items.append({"type": "function_call_output", "call_id": item.call_id, "output": output})
+    return items
+
+
+# %% next_input wrong: keeps one call for each tool's name
+def next_input(history, response, functions):
+    calls = {item.name: item for item in response.output if item.type == "function_call"}
+    return [*history, *response.output, *map(result_for, calls.values())]
+
+
+# %% top_products_tool right: null comes first in an anyOf
+top_products_tool = {
+    "type": "function",
+    "name": "top_products",
+    "description": "Best sellers.",
+    "strict": True,
+}
+limit = {"anyOf": [{"type": "null"}, {"type": "integer"}], "description": "Null means 3."}
+top_products_tool["parameters"] = {
+    "type": "object",
+    "properties": {"month": {"type": "string"}, "limit": limit},
+    "required": ["limit", "month"],
+    "additionalProperties": False,
+}
+
+# %% top_products_tool wrong: Python's None in place of the type's name
+top_products_tool = {
+    "type": "function",
+    "name": "top_products",
+    "description": "Best sellers.",
+    "strict": True,
+}
+top_products_tool["parameters"] = {
+    "type": "object",
+    "properties": {"month": {"type": "string"}, "limit": {"type": ["integer", None]}},
+    "required": ["month", "limit"],
+    "additionalProperties": False,
+}
