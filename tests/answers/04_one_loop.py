@@ -519,3 +519,94 @@ def ask_any(models, toolbox, question):
 def ask_any(models, toolbox, question):
     run = Agent(models[0], toolbox).ask(question)
     return run if run.status != "unavailable" else Agent(models[-1], toolbox).ask(question)
+
+
+# %% count_orders right: a named type for the status, and the month described in its hint
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+Status = Literal["refunded", "cancelled", "completed"]
+
+
+@tool
+def count_orders(status: Status, month: Annotated[str, Field(description="Written YYYY-MM.")]) -> dict:
+    """The number of orders with a status in a month.
+
+    Args:
+        status: What became of the order.
+    """
+    sql = "SELECT count(*) AS orders FROM orders WHERE status = ? AND strftime(order_date, '%Y-%m') = ?"
+    return shop.query(sql, [status, month])[0]
+
+
+# %% count_orders wrong: the American spelling, which matches no order
+from typing import Literal
+
+
+@tool
+def count_orders(status: Literal["completed", "canceled", "refunded"], month: str) -> dict:
+    """Counts the orders of one status in one month.
+
+    Args:
+        status: The order's status.
+        month: The month, as YYYY-MM.
+    """
+    sql = "SELECT count(*) AS orders FROM orders WHERE status = ? AND strftime(order_date, '%Y-%m') = ?"
+    return shop.query(sql, [status, month])[0]
+
+
+# %% converse right: an inner function grows one list
+def converse(model, toolbox, questions):
+    history = []
+
+    def answer(question):
+        history.extend(model.user_items(question))
+        for _ in range(8):
+            turn = model.send(model.request(history, list(toolbox), INSTRUCTIONS))
+            history.extend(turn.items)
+            if turn.stop == "answered":
+                return turn.text
+            if turn.stop != "calls":
+                break
+            history.extend(model.result_items(toolbox.call_all(turn.calls)))
+        raise ValueError(f"No answer to {question}")
+
+    return [answer(question) for question in questions]
+
+
+# %% converse wrong: eight turns for the whole conversation
+def converse(model, toolbox, questions):
+    history, answers, turns = [], [], iter(range(8))
+    for question in questions:
+        history += model.user_items(question)
+        for _ in turns:
+            turn = model.send(model.request(history, list(toolbox), INSTRUCTIONS))
+            history += turn.items
+            if turn.stop == "answered":
+                answers.append(turn.text)
+                break
+            if turn.stop != "calls":
+                raise RuntimeError(turn.stop)
+            history += model.result_items(toolbox.call_all(turn.calls))
+        else:
+            raise RuntimeError("No answer.")
+    return answers
+
+
+# %% ask_any right: recursion
+def ask_any(models, toolbox, question):
+    first, *others = models
+    run = Agent(first, toolbox, instructions=INSTRUCTIONS).ask(question)
+    if run.status == "unavailable" and others:
+        return ask_any(others, toolbox, question)
+    return run
+
+
+# %% ask_any wrong: takes a run with no answer for a provider that is down
+def ask_any(models, toolbox, question):
+    for model in models:
+        run = Agent(model, toolbox, instructions=INSTRUCTIONS).ask(question)
+        if run.answer:
+            break
+    return run
