@@ -288,3 +288,28 @@ def test_a_dressed_table_is_right_or_refused(path, seed):
         real = [n for n in doubts if any(name in lines[n - 1] for name in ("Total Fitness", "New Balance"))]
         found = figures(path, keep=real, skip="doubtful")
     assert found == (len(amounts), sum(amounts))
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "right"),
+    [
+        ("Who,Qty,Amount / Ed,3,59.59 / ,, / Total sales,3,59.59", "skip", (1, "59.59")),
+        (
+            "Who,City,Note,Amount / Grand Total,,,785 / West Total,,,740 / Ana,Ulm,paid,740"
+            " / East Total,,,45 / Bo,Ulm,,45",
+            "skip",
+            (2, "785"),
+        ),
+        (
+            "Who,Amount / Ana,9.99 / Ana,14.98 / Bo,5 / Ana,10 / ,9.99 / Cy,19.98 / Cy,10",
+            "keep",
+            (7, "79.94"),
+        ),
+        (REGIONS.replace("North", "Total,240.75 / North") + " /  / Average,80.25", "skip", (3, "240.75")),
+    ],
+)
+def test_thin_evidence_is_refused_and_one_option_settles_it(read, text, option, right):
+    with pytest.raises(DoubtfulLines):
+        read(text)
+    rows, total = read(text, **{option: "doubtful"})
+    assert (rows, Decimal(str(total))) == (right[0], Decimal(right[1]))

@@ -6,7 +6,9 @@ lacks what the other rows have. Two good signs remove it, and two weak ones make
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 
 from fivesteps.tables.cells import Cells
 from fivesteps.tables.lines import Layout, Line
@@ -47,7 +49,27 @@ def judge(lines: list[Line], layout: Layout, cells: Cells) -> dict[int, Verdict]
             verdict = body.judge_words(line) if line.sparse else body.judge_figures(line)
             if verdict:
                 verdicts[line] = verdict
+    _doubt_thin_evidence([line for line in lines if line.has_figures], verdicts, totals)
     return {line.number: verdict for line, verdict in verdicts.items()}
+
+
+def _doubt_thin_evidence(lines: list[Line], verdicts: dict[Line, Verdict], totals: Collection[Line]) -> None:
+    """Three places where arithmetic alone points the wrong way, or says nothing."""
+    # The total of one row only repeats it, so it is the label that tells which of the two is which.
+    for pair in pairwise(lines):
+        row, labelled = sorted(pair, key=lambda line: bool(line.label))
+        repeats = any(row.figures) and row.figures == labelled.figures
+        if repeats and labelled.label and not (row.label or labelled.keyed or labelled in verdicts):
+            verdicts[labelled] = Verdict("repeats the line beside it, so it may be its total", doubtful=True)
+            verdicts.pop(row, None)
+    # One nameless line among the rows may be a sale that happens to add up.
+    for line in lines[1:-1]:
+        has_rows_below = lines[-1] not in verdicts
+        if list(totals) == [line] and line in verdicts and not line.label and has_rows_below:
+            verdicts[line] = Verdict("adds up other lines, so it may be a total", doubtful=True)
+    # An average that counts a total above it matches nothing.
+    if totals and lines[-1].label == "average" and not lines[-1].keyed:
+        verdicts.setdefault(lines[-1], Verdict("may be an average", doubtful=True))
 
 
 def _is_header(line: Line, names: list[str]) -> bool:
