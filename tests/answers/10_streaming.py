@@ -268,3 +268,57 @@ def city_so_far(text):
 # never says: nothing to read
 def city_so_far(text):
     return core.from_json(text or "{}", allow_partial=True).get("city")
+
+
+# %% anthropic_calls right: finds the stop reason first, then gathers each block's text
+def anthropic_calls(events):
+    import json
+
+    stops = [event.delta.stop_reason for event in events if event.type == "message_delta"]
+    if not stops or stops[-1] not in ("tool_use", "end_turn"):
+        raise ValueError("unfinished")
+    found = []
+    for opening in events:
+        if opening.type == "content_block_start" and opening.content_block.type == "tool_use":
+            own = [e for e in events if e.type == "content_block_delta" and e.index == opening.index]
+            text = "".join(e.delta.partial_json for e in own)
+            found.append((opening.content_block.name, json.loads(text or "{}")))
+    return found
+
+
+# %% anthropic_calls wrong: refuses max_tokens and a missing reason, and trusts any other
+def anthropic_calls(events):
+    import json
+
+    stops = [event.delta.stop_reason for event in events if event.type == "message_delta"]
+    if not stops or stops[-1] == "max_tokens":
+        raise ValueError("unfinished")
+    found = []
+    for opening in events:
+        if opening.type == "content_block_start" and opening.content_block.type == "tool_use":
+            own = [e for e in events if e.type == "content_block_delta" and e.index == opening.index]
+            text = "".join(e.delta.partial_json for e in own)
+            found.append((opening.content_block.name, json.loads(text or "{}")))
+    return found
+
+
+# %% city_so_far right: treats any text that can't be read as no city yet
+def city_so_far(text):
+    import pydantic_core
+
+    try:
+        return pydantic_core.from_json(text, allow_partial=True)["city"]
+    except (ValueError, KeyError):
+        return None
+
+
+# %% city_so_far wrong: waits for the comma or brace after the value
+def city_so_far(text):
+    import pydantic_core
+
+    if not text.strip():
+        return None
+    arguments = pydantic_core.from_json(text, allow_partial=True)
+    if list(arguments)[-1:] == ["city"] and text.endswith('"'):
+        return None
+    return arguments.get("city")
