@@ -22,7 +22,6 @@ MACHINE = re.compile(r"/(home|Users|root|work|opt|tmp)/\w|site-packages|[A-Z]:\\
 # Real mistakes that a lesson shows on purpose.
 TAUGHT_MISTAKES = {
     ("04", "How much did we sell in Iasi last month?"),
-    ("11", "How much did Oradea sell last month?"),
 }
 
 

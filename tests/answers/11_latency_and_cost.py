@@ -246,3 +246,53 @@ def best_day(city, month):
     sql = f"""SELECT order_date AS day, sum(total) AS revenue_lei FROM sales
               WHERE city = '{city}' AND month = '{month}' GROUP BY day ORDER BY revenue_lei DESC LIMIT 1"""
     return shop.query(sql)[0]
+
+
+# %% sentences right: a line for each result, with the note in brackets
+def sentences(results):
+    if {result.call.name for result in results} != {"revenue"}:
+        return None
+    lines = []
+    for result in results:
+        line = "{city}, {month}: {revenue_lei} lei".format(**result.value)
+        if "note" in result.value:
+            line += f" ({result.value['note']})"
+        lines.append(line)
+    return "\n".join(lines)
+
+
+# %% sentences wrong: keeps one line for each city, so a second month is lost
+def sentences(results):
+    if {result.call.name for result in results} != {"revenue"}:
+        return None
+    lines = {}
+    for result in results:
+        row = result.value
+        lines[row["city"]] = f"{row['city']}, {row['month']}: {row['revenue_lei']} lei. {row.get('note', '')}"
+    return "\n".join(lines.values())
+
+
+# %% cache_key right: JSON text
+def cache_key(question, user, today):
+    import json
+
+    return json.dumps([question.casefold().split(), user.id, user.role, today.isoformat()])
+
+
+# %% cache_key wrong: the day of the year, without the year
+def cache_key(question, user, today):
+    return " ".join(question.lower().split()), user.id, user.role, today.month, today.day
+
+
+# %% best_day right: groups by the day's number
+def best_day(city, month):
+    sql = """SELECT day(order_date) AS day, sum(total) AS revenue_lei FROM sales
+             WHERE city = ? AND month = ? GROUP BY 1 ORDER BY 2 DESC LIMIT 1"""
+    return shop.query(sql, [city, month])[0]
+
+
+# %% best_day wrong: the total of the day that had the largest order
+def best_day(city, month):
+    sql = """SELECT order_date AS day, sum(total) AS revenue_lei FROM sales
+             WHERE city = ? AND month = ? GROUP BY 1 ORDER BY max(total) DESC LIMIT 1"""
+    return shop.query(sql, [city, month])[0]

@@ -24,7 +24,8 @@ def sentences(answer: Any) -> None:
                 toolbox.call("revenue", {"city": city, "month": month})
                 for city, month in zip(random.sample(CITIES, 3), months, strict=True)
             )
-            for results in [one], [one, two], [noted], [one, noted, two]:
+            same_city = toolbox.call("revenue", {"city": one.value["city"], "month": two.value["month"]})
+            for results in [one], [one, two], [noted], [one, noted, two], [one, same_city], [two, same_city]:
                 _expect_sentences(answer, results)
 
     forecast = replace(one, call=Call("forecast_1", "forecast", one.call.arguments))  # the same keys
