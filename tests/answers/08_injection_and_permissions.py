@@ -648,3 +648,58 @@ def parcel_status(order_id: int) -> dict:
         return {"status": ask_courier(order_id)["status"]}
     except ConnectionError as error:
         raise ToolError(str(error)[-8:]) from error
+
+
+# %% order_status right: compares the owner in Python
+@tool(roles={"customer"})
+def order_status(order_id: int, user: User) -> dict:
+    """The status and total of one of the customer's orders."""
+    for row in shop.query("SELECT customer_id, status, total FROM orders WHERE id = ?", [order_id]):
+        if row.pop("customer_id") == user.id:
+            return row
+    raise ToolError("You have no such order.")
+
+
+# %% order_status wrong: the two errors differ by a full stop
+@tool(roles={"customer"})
+def order_status(order_id: int, user: User) -> dict:
+    """The status and total of one of the customer's orders."""
+    rows = shop.query("SELECT customer_id, status, total FROM orders WHERE id = ?", [order_id])
+    if not rows:
+        raise ToolError("You have no such order.")
+    if rows[0].pop("customer_id") != user.id:
+        raise ToolError("You have no such order")
+    return rows[0]
+
+
+# %% may_email right: a set of allowed characters
+def may_email(address: str) -> bool:
+    name, _, domain = address.partition("@")
+    allowed = set("abcdefghijklmnopqrstuvwxyz0123456789.")
+    return domain == "shop.example" and name != "" and set(name) <= allowed
+
+
+# %% may_email wrong: a set of allowed characters, which an empty name passes
+def may_email(address: str) -> bool:
+    name, _, domain = address.partition("@")
+    return domain == "shop.example" and set(name) <= set("abcdefghijklmnopqrstuvwxyz0123456789.")
+
+
+# %% parcel_status right: declares its column, and names the id in its error
+@tool(columns=["status"])
+def parcel_status(order_id: int) -> dict:
+    """Where an order's parcel is."""
+    try:
+        return ask_courier(order_id)
+    except Exception:
+        raise ToolError(f"The courier could not find order {order_id}. Check the id.") from None
+
+
+# %% parcel_status wrong: passes on the end of the courier's error
+@tool(columns=["status"])
+def parcel_status(order_id: int) -> dict:
+    """Where an order's parcel is."""
+    try:
+        return ask_courier(order_id)
+    except Exception as error:
+        raise ToolError(f"The courier failed: ...{str(error)[-25:]}") from None
