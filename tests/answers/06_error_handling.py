@@ -516,3 +516,59 @@ def text_for(run):
     if run.status == "answered" and grounded:
         return run.answer
     return "Sorry, I couldn't look that up."
+
+
+# %% delivery_tool right: looks in the list before it asks
+def delivery_tool(couriers):
+    @tool
+    def delivery_days(city: str) -> int:
+        """How many days a parcel takes to reach a city."""
+        if city in couriers.cities:
+            return couriers.days(city)
+        raise ToolError(f"We deliver only to {couriers.cities}.")
+
+    return delivery_days
+
+
+# %% delivery_tool wrong: takes an IndexError for an unknown city too
+def delivery_tool(couriers):
+    @tool
+    def delivery_days(city: str) -> int:
+        """How many days a parcel takes to reach a city."""
+        try:
+            return couriers.days(city)
+        except LookupError:
+            raise ToolError(f"We deliver only to {couriers.cities}.") from None
+
+    return delivery_days
+
+
+# %% fit_rows right: the first text that fits, counting down
+def fit_rows(rows, cap):
+    counts = range(len(rows), -1, -1)
+    texts = (json.dumps({"rows": rows[:n], "missing": len(rows) - n}) for n in counts)
+    return next(text for text in texts if len(text) <= cap)
+
+
+# %% fit_rows wrong: counts down, but never reaches no rows
+def fit_rows(rows, cap):
+    for n in range(len(rows), 0, -1):
+        text = json.dumps({"rows": rows[:n], "missing": len(rows) - n})
+        if len(text) <= cap:
+            return text
+    return None
+
+
+# %% text_for right: names the two conditions
+def text_for(run):
+    all_failed = run.results and all(result.error for result in run.results)
+    if run.answer and not all_failed:
+        return run.answer
+    return "Sorry, I could not look that up."
+
+
+# %% text_for wrong: trusts only the first call
+def text_for(run):
+    if run.answer and (not run.results or run.results[0].ok):
+        return run.answer
+    return "Sorry, I could not look that up."
