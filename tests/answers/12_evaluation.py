@@ -196,3 +196,58 @@ def changes(before, after):
 def changes(before, after):
     old, new = ({s.case.question for s in report.scores if s.arguments} for report in (before, after))
     return len(new - old), len(old - new)
+
+
+# %% new_case right: by keyword, with the figure as a float
+[row] = shop.query("SELECT sum(total) AS lei FROM sales WHERE city = 'Brasov' AND month = '2026-04'")
+new_case = Case(
+    question="How much did Brasov sell in the month before last?",
+    calls=[{"name": "revenue", "arguments": {"month": "2026-04", "city": "Brasov"}}],
+    facts=[float(row["lei"])],
+)
+
+# %% new_case wrong: the query takes every April
+[row] = shop.query("SELECT sum(total) AS lei FROM sales WHERE city = 'Brasov' AND month(order_date) = 4")
+new_case = Case(
+    "How much did Brasov sell in the month before last?",
+    [{"name": "revenue", "arguments": {"city": "Brasov", "month": "2026-04"}}],
+    [row["lei"]],
+)
+
+
+# %% safe_answer right: returns early, and builds its sources in a loop
+def safe_answer(run):
+    if not run.answer:
+        return None
+    sources = [run.question]
+    for result in run.results:
+        sources.append(result.content)
+    if len(unsupported_figures(run.answer, sources)) == 0:
+        return run.answer
+    return None
+
+
+# %% safe_answer wrong: also trusts the arguments, which the model wrote itself
+def safe_answer(run):
+    if not run.answer:
+        return None
+    sources = [run.question]
+    for result in run.results:
+        sources += [result.content, str(result.call.arguments)]
+    if not unsupported_figures(run.answer, sources):
+        return run.answer
+    return None
+
+
+# %% changes right: differences of the sets that passed
+def changes(before, after):
+    old = {each.case.question for each in before.scores if each.arguments}
+    new = {each.case.question for each in after.scores if each.arguments}
+    return sorted(new - old), sorted(old - new)
+
+
+# %% changes wrong: calls every failure of the second report a loss
+def changes(before, after):
+    old = {each.case.question for each in before.scores if each.arguments}
+    gained = [each.case.question for each in after.scores if each.arguments and each.case.question not in old]
+    return gained, [each.case.question for each in after.scores if not each.arguments]
