@@ -585,3 +585,48 @@ def count_customers(city: str, details: bool = False) -> dict:
     if details:
         return {"customers": shop.query("SELECT * FROM customers WHERE city = ? LIMIT 5", [city])}
     return shop.query("SELECT count(*) AS customers FROM customers WHERE city = ?", [city])[0]
+
+
+# %% find_products right: contains, with both sides in small letters
+@tool
+def find_products(words: str) -> list[dict]:
+    """Find products by part of their name."""
+    return shop.query("SELECT name, price FROM products WHERE contains(lower(name), lower(?))", [words])
+
+
+# %% find_products wrong: only the column is put in small letters
+@tool
+def find_products(words: str) -> list[dict]:
+    """Find products by part of their name."""
+    return shop.query("SELECT name, price FROM products WHERE contains(lower(name), ?)", [words])
+
+
+# %% list_products right: falls back to the name, and clamps the limit
+@tool
+def list_products(order_by: str, limit: int = 5) -> list[dict]:
+    """List products, in ascending order."""
+    column = {"price": "price"}.get(order_by, "name")
+    return shop.query(f"SELECT name, price FROM products ORDER BY {column} LIMIT ?", [max(1, min(limit, 10))])
+
+
+# %% list_products wrong: checks only the first word
+@tool
+def list_products(order_by: str, limit: Annotated[int, Field(ge=1, le=10)] = 5) -> list[dict]:
+    """List products, in ascending order."""
+    if order_by.split(" ")[0] not in ("name", "price"):
+        raise ToolError("Sort by name or price.")
+    return shop.query(f"SELECT name, price FROM products ORDER BY {order_by} LIMIT ?", [limit])
+
+
+# %% count_customers right: counts with a filter
+@tool
+def count_customers(city: str) -> dict:
+    """How many customers live in one city."""
+    return shop.query("SELECT count(*) FILTER (city = ?) AS customers FROM customers", [city])[0]
+
+
+# %% count_customers wrong: counts only those who have bought something
+@tool
+def count_customers(city: str) -> dict:
+    """How many customers live in one city."""
+    return shop.query("SELECT count(DISTINCT customer_id) AS customers FROM sales WHERE city = ?", [city])[0]
