@@ -569,3 +569,55 @@ scrapers_sql = """
     SELECT "user" FROM audit WHERE tool LIKE 'customer%' AND outcome = 'ok'
     GROUP BY "user" HAVING count(DISTINCT (arguments ->> 'customer_id')) >= 10
 """
+
+
+# %% price_tool right: pydantic's PositiveFloat
+def price_tool(shop):
+    from pydantic import PositiveFloat
+
+    @tool(writes=True, roles=["manager"])
+    def set_price(product_id: Annotated[int, Field(ge=1)], price: PositiveFloat) -> str:
+        """Change one product's price, in lei."""
+        shop.query("UPDATE products SET price = ? WHERE id = ?", [price, product_id])
+        return "Changed."
+
+    return set_price
+
+
+# %% price_tool wrong: copies the id's rule, and so refuses 50 bani
+def price_tool(shop):
+    @tool(writes=True, roles={"manager"})
+    def set_price(product_id: Annotated[int, Field(ge=1)], price: Annotated[float, Field(ge=1)]) -> str:
+        """Change one product's price, in lei."""
+        shop.query("UPDATE products SET price = ? WHERE id = ?", [price, product_id])
+        return "Changed."
+
+    return set_price
+
+
+# %% needs_no_person right: any, over the order's rows
+def needs_no_person(call, shop) -> bool:
+    rows = shop.query("SELECT total FROM orders WHERE id = ?", [call.arguments.get("order_id")])
+    return call.name == "refund" and any(row["total"] <= 100 for row in rows)
+
+
+# %% needs_no_person wrong: all, which is true of an order that does not exist
+def needs_no_person(call, shop) -> bool:
+    rows = shop.query("SELECT total FROM orders WHERE id = ?", [call.arguments.get("order_id")])
+    return call.name == "refund" and all(row["total"] <= 100 for row in rows)
+
+
+# %% scrapers_sql right: distinct pairs first
+scrapers_sql = """
+    SELECT "user" FROM (
+        SELECT DISTINCT "user", (arguments ->> 'customer_id') FROM audit
+        WHERE tool = 'customer_spend' AND outcome = 'ok'
+    ) GROUP BY 1 HAVING count(*) > 9
+"""
+
+
+# %% scrapers_sql wrong: distinct arguments, so one customer in ten months counts as ten
+scrapers_sql = """
+    SELECT "user" FROM audit WHERE tool = 'customer_spend' AND outcome = 'ok'
+    GROUP BY 1 HAVING count(DISTINCT arguments) >= 10
+"""
