@@ -65,7 +65,7 @@ class ReviewTags(BaseModel):
     days_to_deliver: int | None
 
 
-# %% ReviewTags wrong: the moods are in a validator, so the model is never told them
+# %% ReviewTags wrong: the moods are in a validator, so the server cannot enforce them
 from pydantic import field_validator
 
 
@@ -411,4 +411,47 @@ def patient_loop(send, run_tool, question):
             if block.type == "tool_use"
         ]
         messages = [*messages, reply.to_param(), {"role": "user", "content": results}]
+    raise RuntimeError("No answer after 8 turns.")
+
+
+# %% ReviewTags right: a range of days, with a description for the model
+from typing import Annotated
+
+from pydantic import Field
+
+
+class ReviewTags(BaseModel):
+    mood: Literal["bad", "mixed", "good"] = Field(description="How the customer feels.")
+    days_to_deliver: Annotated[int, Field(ge=0)] | None = Field(description="Null if the review is silent.")
+
+
+# %% ReviewTags wrong: a default that hides in a Field
+from pydantic import Field
+
+
+class ReviewTags(BaseModel):
+    mood: Literal["good", "mixed", "bad"]
+    days_to_deliver: int | None = Field(None, description="Null if the review is silent.")
+
+
+# %% patient_loop right: one list that grows, and a match on the reason
+def patient_loop(send, run_tool, question):
+    messages, settings = [{"role": "user", "content": question}], {}
+    for _ in range(8):
+        reply = send(messages=messages, **settings)
+        messages.append({"role": "assistant", "content": reply.content})
+        if reply.container is not None:
+            settings["container"] = reply.container.id
+        match reply.stop_reason:
+            case "pause_turn":
+                pass
+            case "tool_use":
+                results = []
+                for block in reply.content:
+                    if block.type == "tool_use":
+                        text = run_tool(block.name, block.input)
+                        results.append({"type": "tool_result", "tool_use_id": block.id, "content": text})
+                messages.append({"role": "user", "content": results})
+            case _:
+                return "".join(block.text for block in reply.content if block.type == "text")
     raise RuntimeError("No answer after 8 turns.")

@@ -33,7 +33,7 @@ def ReviewTags(answer: Any) -> None:
         trial = fill_in(answer, dict(partial))
         trial.expect(trial.refused, "it is refused", hint="A field with a default may be left out.")
 
-    trial = attempt(answer.model_json_schema, tried="reading the schema, which is all that the model sees")
+    trial = attempt(answer.model_json_schema, tried="reading the schema, which is what a server enforces")
     schema = json.dumps(trial.value)
     choices = [part["enum"] for part in _parts(trial.value) if "enum" in part]
     is_exact = all(mood in schema for mood in MOODS) and all(set(each) == set(MOODS) for each in choices)
