@@ -146,3 +146,17 @@ def unchanged(tools, reviewed):
 def unchanged(tools, reviewed):
     seen = [(each.name, each.description, each.schema) for each in reviewed[1:]]
     return [each for each in tools if (each.name, each.description, each.schema) in seen]
+
+
+# %% customer_server right: the lesson's own server, round a toolbox of two
+def customer_server(shop, customer_id):
+    return guarded_server(Toolbox([shop.my_orders, shop.my_spend]), customer(customer_id))
+
+
+# %% unchanged right: compares sorted JSON
+def unchanged(tools, reviewed):
+    def fingerprint(each):
+        return json.dumps([each.name, each.description, each.schema], sort_keys=True)
+
+    known = set(map(fingerprint, reviewed))
+    return [each for each in tools if fingerprint(each) in known]
