@@ -478,3 +478,42 @@ from pydantic import Field
 class HonestReport(BaseModel):
     city: Literal[CITIES] | None
     month: str = Field(pattern=r"^\d{4}-(0[1-9]|1[0-2])$")
+
+
+# %% careful_loop right: guards the request, and leaves the loop as it was
+def careful_loop(complete, toolbox, question):
+    def finished(**request):
+        choice = complete(**request).choices[0]
+        if choice.finish_reason not in {"stop", "tool_calls"}:
+            raise RuntimeError(choice.finish_reason)
+        return choice.message
+
+    declared = [{"name": t.name, "description": t.description, "parameters": t.schema} for t in toolbox]
+    tools = [{"type": "function", "function": each} for each in declared]
+    messages = [{"role": "user", "content": question}]
+    for _ in range(8):
+        message = finished(messages=messages, tools=tools)
+        if not message.tool_calls:
+            return message.content
+        messages.append(message)
+        for each in message.tool_calls:
+            result = toolbox.call(each.function.name, each.function.arguments)
+            messages.append({"role": "tool", "tool_call_id": each.id, "content": result.content})
+    raise RuntimeError("No answer after 8 turns.")
+
+
+# %% HonestReport right: one validator for the whole form
+from pydantic import model_validator
+
+
+class HonestReport(BaseModel):
+    city: str | None
+    month: str
+
+    @model_validator(mode="after")
+    def check(self):
+        if self.city not in [*CITIES, None]:
+            raise ValueError(f"Use one of {CITIES}, or None")
+        if not re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])", self.month):
+            raise ValueError("Write the month as YYYY-MM")
+        return self
