@@ -258,3 +258,79 @@ def look_up_first(client, question, tools, result_for):
     results = [result_for(block) for block in message.content if block.type == "tool_use"]
     history += [message.to_param(), {"role": "user", "content": results}]
     return text_of(client.messages.create(messages=history, tool_choice={"type": "none"}, **options))
+
+
+# %% results_message right: text blocks as content, and is_error on every result
+def results_message(message, functions):
+    blocks = []
+    for block in message.content:
+        if block.type == "tool_use":
+            try:
+                text, failed = json.dumps(functions[block.name](**block.input)), False
+            except ToolError as error:
+                text, failed = str(error), True
+            content = [{"type": "text", "text": text}]
+            blocks.append(
+                {"type": "tool_result", "tool_use_id": block.id, "content": content, "is_error": failed}
+            )
+    return {"role": "user", "content": blocks}
+
+
+# %% results_message wrong: the flag stays on after the first failure
+def results_message(message, functions):
+    blocks, failed = [], False
+    for block in message.content:
+        if block.type == "tool_use":
+            try:
+                text = json.dumps(functions[block.name](**block.input))
+            except ToolError as error:
+                text, failed = str(error), True
+            blocks.append(
+                {"type": "tool_result", "tool_use_id": block.id, "content": text, "is_error": failed}
+            )
+    return {"role": "user", "content": blocks}
+
+
+# %% calls_to_run right: matches the stop reason, and picks blocks by class
+from anthropic.types import ToolUseBlock
+
+
+def calls_to_run(message):
+    match message.stop_reason:
+        case "tool_use":
+            return [block for block in message.content if isinstance(block, ToolUseBlock)]
+    return []
+
+
+# %% calls_to_run wrong: rules out only the rows that say "run nothing"
+def calls_to_run(message):
+    if message.stop_reason in (
+        "max_tokens",
+        "model_context_window_exceeded",
+        "refusal",
+        "schema_enforcement_failed",
+    ):
+        return []
+    return [block for block in message.content if block.type == "tool_use"]
+
+
+# %% look_up_first right: changes the choice between requests, and reuses text_of
+def look_up_first(client, question, tools, result_for):
+    options = {"model": "scripted", "max_tokens": 4096, "tools": tools, "tool_choice": {"type": "any"}}
+    history = [{"role": "user", "content": question}]
+    message = client.messages.create(messages=history, **options)
+    results = [result_for(block) for block in message.content if block.type == "tool_use"]
+    history += [message.to_param(), {"role": "user", "content": results}]
+    options["tool_choice"] = {"type": "none"}
+    return text_of(client.messages.create(messages=history, **options))
+
+
+# %% look_up_first wrong: only asks the model nicely to stop calling
+def look_up_first(client, question, tools, result_for):
+    options = {"model": "scripted", "max_tokens": 4096, "tools": tools}
+    history = [{"role": "user", "content": question}]
+    message = client.messages.create(messages=history, tool_choice={"type": "any"}, **options)
+    results = [result_for(block) for block in message.content if block.type == "tool_use"]
+    plea = {"type": "text", "text": "Now answer, with no more calls."}
+    history += [message.to_param(), {"role": "user", "content": [*results, plea]}]
+    return text_of(client.messages.create(messages=history, **options))
