@@ -101,6 +101,7 @@ def _subject(args: argparse.Namespace, mode: str) -> Iterator[_Subject]:
 def _answer(question: str, model: Model, origin: str, subject: _Subject) -> None:
     from fivesteps.course import show
     from fivesteps.evaluation.cautions import cautions
+    from fivesteps.tables import statements
 
     write(_inert(origin))
     for remark in subject.remarks:
@@ -111,8 +112,8 @@ def _answer(question: str, model: Model, origin: str, subject: _Subject) -> None
     write(f"\n{show.transcript(run, limit=None)}")
     if run.answer is None:
         raise CommandError(f"There is no answer. {_inert(run.reason)}")
-    for caution in cautions(run):
-        write(f"\n{caution}")
+    for line in [*statements(run), *cautions(run)]:
+        write(f"\n{_inert(line)}")
 
 
 def _replay(args: argparse.Namespace) -> None:
@@ -163,7 +164,8 @@ def _preview(args: argparse.Namespace, mode: str) -> None:
         format, name = live_format(args.format), args.model
     model = connect(format, model=name, api_key="unused")  # it only spells the request
     with _subject(args, mode) as subject:
-        request = model.request(model.user_items(args.question), list(subject.toolbox), subject.instructions)
+        tools = subject.toolbox.for_questions([args.question]).offered_to()
+        request = model.request(model.user_items(args.question), tools, subject.instructions)
         request.pop("model", None)  # which is settled only when a server is asked
         preview = {"format": format, "first_request": request, "left_out": subject.left_out}
         if args.data is not None:

@@ -2,6 +2,7 @@
 
 from fivesteps.tables.loading import load
 from fivesteps.tables.options import DoubtfulLines, TableError
+from fivesteps.tables.statements import statements
 from fivesteps.tables.table import Table
 
-__all__ = ["DoubtfulLines", "Table", "TableError", "load"]
+__all__ = ["DoubtfulLines", "Table", "TableError", "load", "statements"]

@@ -39,13 +39,18 @@ class Filter:
         return f"({' OR '.join(conditions)})"
 
 
-def parse_filter(column: Column, text: str) -> Filter:
-    """Read `Cluj`, `!=refunded`, `>100` or `2026-05`. Text matches in any letter case."""
-    text = text.strip()
-    prefix = re.match("!=|=" if column.type == "text" else "!=|[<>]=?|=", text)
+def parse_filters(column: Column, text: str) -> list[Filter]:
+    """Read `Cluj`, `Cluj|Arad`, `!=refunded`, `>100`, `10..20` or `2026-05`. Text matches in any case."""
+    text, operator = text.strip(), "="
+    prefix = re.match("!=|==?" if column.type == "text" else "!=|[<>]=?|==?", text)
     if prefix and text not in (column.values or ()):
-        return Filter(column, prefix[0], (text[prefix.end() :].strip(),))
-    return Filter(column, "=", (text,))
+        operator, text = prefix[0].replace("==", "="), text[prefix.end() :].strip()
+    if text in (column.values or ()):
+        return [Filter(column, operator, (text,))]
+    if column.type != "text" and operator == "=" and ".." in text:
+        ends = zip((">=", "<="), text.split("..", 1), strict=True)
+        return [Filter(column, sign, (end.strip(),)) for sign, end in ends if end.strip()]
+    return [Filter(column, operator, tuple(value.strip() for value in text.split("|")))]
 
 
 def searchable(text: str) -> str:

@@ -15,6 +15,7 @@ from fivesteps.tables.columns import Column
 from fivesteps.tables.engines.base import Row, fold
 from fivesteps.tables.filters import Filter, Parameters, searchable
 from fivesteps.tables.source import Source
+from fivesteps.tables.wording import computed
 from fivesteps.tools import ToolError
 
 PERIODS = {"day": "%Y-%m-%d", "week": "%Y-%m-%d", "month": "%Y-%m", "quarter": "%Y-Q", "year": "%Y"}
@@ -53,7 +54,6 @@ class Queries:
         return {"values": values, "distinct": rows[0][1] if rows else 0}
 
     def aggregate(self, asked: Aggregation) -> dict[str, Any]:
-        self._check_measure(asked)
         column, groups = asked.column, list(asked.groups)
         currency = None
         if column and not asked.counts and column.key in self.currencies:
@@ -68,7 +68,7 @@ class Queries:
             if not matching or each.operator == "!=" or len(each.values) > 1:
                 self._check_filter(each)
         if not matching:
-            return {"matching rows": 0, "note": "No row meets all the filters."}
+            return {"computed": computed(asked, 0), "note": "No row meets all the filters."}
 
         labels: list[str] = []
         for n, group in enumerate(groups):
@@ -91,27 +91,13 @@ class Queries:
             if len(found) == 1:  # the table still has the one currency that it had at the load
                 unit = [row.pop(labels[-2]) for row in rows][0]
                 groups.pop()
-        result: dict[str, Any] = {"rows": rows} if groups else rows[0]
+        result: dict[str, Any] = {"computed": computed(asked, matching)}
+        result |= {"rows": rows} if groups else rows[0]
         if unit:
             result["unit"] = unit
         if notes:
             result["note"] = " ".join(notes)
         return result
-
-    def _check_measure(self, asked: Aggregation) -> None:
-        function, column = asked.function, asked.column
-        if column is None:
-            if function != "count":
-                raise ToolError(f"{function} needs a column. To count rows, set function to count.")
-            return
-        if not (asked.counts or column.is_number or (column.is_date and function in ("min", "max"))):
-            numbers = ", ".join(c.name for c in self.columns if c.is_number) or "none"
-            raise ToolError(f"{function} needs a column of numbers. These are: {numbers}.")
-        if function in ("sum", "average") and self.source.through(column):
-            raise ToolError(
-                f"{column.name} belongs to another table, so its {function} would count a value again for"
-                " each row here that refers to it. It can be filtered and grouped."
-            )
 
     def _check_filter(self, wanted: Filter) -> None:
         """A misspelt value must not pass for a true zero."""
