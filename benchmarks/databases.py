@@ -27,12 +27,12 @@ INSERT INTO orders SELECT a.i, 'Status ' || ((a.i + b.i) % 4), (a.i * 31 + b.i) 
 """
 CALLS = {
     "top cities": (
-        {"column": "total", "group_by": "customer.city", "top": 5},
+        {"measure": "sum of total", "for_each": "customer.city", "top": 5},
         "SELECT city, sum(total) FROM {0}orders LEFT JOIN {0}customers ON id = customer_id"
         " GROUP BY 1 ORDER BY 2 DESC LIMIT 5",
     ),
     "one status": (
-        {"column": "total", "filter_column": "status", "filter_value": "status 2"},
+        {"measure": "sum of total", "for_each": "nothing", "where": ["status=status 2"]},
         "SELECT sum(total) FROM {0}orders WHERE lower(status) = 'status 2'",
     ),
 }

@@ -27,14 +27,14 @@ FROM range(?)"""
 # The same orders as a program writes them, which DuckDB can type by itself.
 CLEAN = f"""SELECT * REPLACE (strptime(day, '%d.%m.%Y')::DATE AS day,
     replace(amount[:-3], ',', '.')::DECIMAL(9, 2) AS amount) FROM ({ORDERS})"""
-SUM = {"function": "sum", "column": "amount"}
+SUM = {"measure": "sum of amount"}
 CALLS = {
     "top cities": (
-        SUM | {"group_by": "city", "top": 5},
+        SUM | {"for_each": "city", "top": 5},
         "SELECT c2, sum(c5) FROM data GROUP BY 1 ORDER BY 2 DESC LIMIT 5",
     ),
     "one city by month": (
-        SUM | {"filter_column": "city", "filter_value": "City 7", "period": "month"},
+        SUM | {"where": ["city=City 7"], "for_each": "month of day"},
         "SELECT date_trunc('month', c1), sum(c5) FROM data WHERE c2 = 'City 7' GROUP BY 1 ORDER BY 1",
     ),
 }

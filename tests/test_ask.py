@@ -20,7 +20,8 @@ KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY
 ORDERS = (
     "Region;Buyer;Email;Net\nNorth;Ana Pop;ana@example.com;1.200,50\nSouth;Dan Ene;dan@example.com;34,25\n"
 )
-SUM = call("aggregate", column="Net"), lambda results: f"It is {results[0]['sum of Net']}."
+TOTAL = {"measure": "sum of Net", "for_each": "nothing"}
+SUM = call("aggregate", **TOTAL), lambda results: f"It is {results[0]['sum of Net']}."
 OWN = ("What is the total?", "--data", "orders.csv")
 
 
@@ -108,7 +109,7 @@ def test_answers_from_a_file_and_records_nothing(ask, server, mode, format, tmp_
     status, out, _ = ask(*OWN, "--mode", mode, "--format", format, "--model", "other")
     assert status == 0
     assert out.startswith(mode.title()) and "come from other" in out
-    assert 'aggregate({"column": "Net"})' in out and "It is 1234.75." in out and "Caution" not in out
+    assert "Computed: sum of Net, " in out and "It is 1234.75." in out and "Caution" not in out
     assert (KEY in "".join(server.headers)) == (mode == "live")
     assert [path.name for path in tmp_path.iterdir()] == ["orders.csv"]
 

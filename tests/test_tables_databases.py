@@ -16,6 +16,7 @@ import pytest
 
 from fivesteps.cli import main
 from fivesteps.tables import TableError, load
+from table_calls import aggregate, figures
 
 URL = os.environ.get("FIVESTEPS_POSTGRES_URL")
 ENGINES = ["sqlite", "duckdb", "postgres"]
@@ -68,9 +69,7 @@ def only(*engines):
 
 
 def call(table, name="aggregate", **arguments):
-    result = table.toolbox().call(name, arguments)
-    assert result.ok, result.content
-    return json.loads(result.content)
+    return figures(table.toolbox(), name, arguments)
 
 
 def rows(table, **arguments):
@@ -149,9 +148,11 @@ def test_any_question_gives_the_figure_that_python_does(db, seed):
     city_of = {spelling: city for city, each in CITIES.items() for spelling in each}
     for _ in range(40):
         function, column = rng.choice(list(FUNCTIONS)), rng.choice(["total", "fee", "items"])
-        if function.startswith("count"):
+        if function == "count_distinct":
             column = rng.choice([column, "buyer.city"])
         arguments, kept = {"function": function, "column": column}, orders
+        if function == "count":  # of rows, and every row has items
+            arguments, column = {"function": function}, "items"
         if rng.random() < 0.6:
             name, negated = rng.choice(texts), rng.random() < 0.4
             value = rng.choice([order[name] for order in orders if order[name]])
@@ -175,7 +176,7 @@ def test_any_question_gives_the_figure_that_python_does(db, seed):
         for order in kept:
             if order[column] is not None:
                 groups[PERIODS[by](order[dated]) if by in PERIODS else order[by]].append(order[column])
-        result = toolbox.call("aggregate", arguments)
+        result = aggregate(toolbox, arguments)
         assert result.ok, (arguments, result.content)
         found = {}
         for key, figure in (row.values() for row in result.value.get("rows", [])):
@@ -192,7 +193,7 @@ def test_any_question_gives_the_figure_that_python_does(db, seed):
 def test_linked_columns_are_never_added_up_and_private_ones_stay_out(db):
     fill(db, random.Random(0))
     table = db.load("orders")
-    assert "again for each row" in table.toolbox().call("aggregate", {"column": "buyer.credit"}).content
+    assert aggregate(table.toolbox(), {"column": "buyer.credit"}).error == "bad_arguments"
     assert table.left_out() == ["buyer.note", "buyer.password_hash", "payer.note", "payer.password_hash"]
     assert "buyer" not in json.dumps(table.preview(exclude=["buyer_id"]))
     assert "buyer.city" not in table.left_out(exclude=["buyer_id"], include=["buyer.city"])
@@ -216,7 +217,7 @@ def test_names_stay_names(db):
     assert db.load(name).rows == 1
     for value in ("' OR 1=1 --", "a\0b", "%"):
         arguments = {"function": "count", "filter_column": "c0", "filter_value": value}
-        assert "closest values are: 'one'" in db.load(name).toolbox().call("aggregate", arguments).content
+        assert "closest values are: 'one'" in aggregate(db.load(name).toolbox(), arguments).content
 
 
 def test_views_and_the_choice_of_table(db):
@@ -276,7 +277,7 @@ def test_many_values(db):
     assert table.left_out() == ["remark"]
     assert rows(table, function="count", group_by="name", top=1) == [("ITEM 7", 2)]
     misspelt = {"function": "count", "filter_column": "name", "filter_value": "Itme 1042"}
-    assert "are: 'Item 1042'" in table.toolbox().call("aggregate", misspelt).content
+    assert "are: 'Item 1042'" in aggregate(table.toolbox(), misspelt).content
 
 
 @only("sqlite", "postgres")
@@ -338,7 +339,7 @@ def test_loose_values_are_read_or_refused_and_never_zero(db):
         assert call(table, column="n", date_column=name, date_from="2026-05-01 09:30") == {"sum of n": 2}
     db.run("INSERT INTO a (n, at) VALUES ('many', 'soon')")
     for arguments in ({"column": "n"}, {"function": "count", "period": "day", "date_column": "at"}):
-        assert not table.toolbox().call("aggregate", arguments).ok
+        assert not aggregate(table.toolbox(), arguments).ok
 
 
 @only("postgres")
@@ -363,7 +364,7 @@ def test_the_connection_is_read_only(db):
     db.run("CREATE TABLE a (n INTEGER); INSERT INTO a VALUES (1)")
     with db.load("a") as table, pytest.raises(TableError, match="read.?only"):
         table._source.engine.fetch(f"DELETE FROM {table._source.table}")
-    assert not table.toolbox().call("aggregate", {"column": "n"}).ok  # it is closed
+    assert not aggregate(table.toolbox(), {"column": "n"}).ok  # it is closed
 
 
 def test_a_time_out_ends_the_query_itself(db):
@@ -382,7 +383,7 @@ def test_a_time_out_ends_the_query_itself(db):
             ended.set()
 
     source.engine.fetch = watched
-    assert table.toolbox(timeout=0.1).call("aggregate", {"column": "n"}).error == "timeout"
+    assert aggregate(table.toolbox(timeout=0.1), {"column": "n"}).error == "timeout"
     assert ended.wait(20)
     source.table = quick
     assert call(table, column="n") == {"sum of n": 1}

@@ -6,6 +6,7 @@ import pytest
 
 from fivesteps.cli import main
 from fivesteps.tables import TableError, load
+from table_calls import aggregate, figures
 
 ORDERS = """day,city,status,amount,margin,reach,Phone
 2026-03-31 23:30,Cluj,paid,0.10,77.77,ana@example.com,555 0101
@@ -27,9 +28,7 @@ def table(tmp_path_factory):
 
 
 def call(toolbox, name="aggregate", **arguments):
-    result = toolbox.call(name, arguments)
-    assert result.ok, result.content
-    return json.loads(result.content)
+    return figures(toolbox, name, arguments)
 
 
 @pytest.mark.parametrize(
@@ -74,12 +73,12 @@ def test_groups_periods_and_top(table):
         ({"filter_column": "city", "filter_value": "x' OR 1=1 --"}, "No row has city"),
         ({"date_from": "2023-01-01", "date_to": "2023-12-31"}, "from 2026-03-31"),
         ({"date_from": "May"}, "not a date"),
-        ({"filter_column": "city"}, "needs both"),
-        ({"column": "city"}, "column of numbers"),
+        ({"filter_column": "town", "filter_value": "Cluj"}, "Columns: day, city"),
+        ({"column": "city"}, "'sum of amount'"),
     ],
 )
 def test_a_wrong_call_is_an_error_and_never_a_zero(table, arguments, message):
-    result = table.toolbox().call("aggregate", SUM | arguments)
+    result = aggregate(table.toolbox(), SUM | arguments)
     assert not result.ok
     assert message in result.content
 
@@ -88,7 +87,7 @@ def test_left_out_columns_leak_by_no_route(table):
     toolbox = table.toolbox(exclude=["Margin"])
     assert table.left_out(exclude=["Margin"]) == ["margin", "reach", "Phone"]
     said = [json.dumps(table.preview(exclude=["Margin"])), toolbox.call("describe_table", {}).content]
-    said += [toolbox.call("aggregate", SUM | {"column": name}).content for name in ("city", "nope")]
+    said += [aggregate(toolbox, SUM | {"column": name}).content for name in ("city", "nope")]
     assert not [secret for secret in ("margin", "77.77", "reach", "@", "Phone", "555") if secret in str(said)]
     for name in ("margin", "reach", "c4"):
         assert not toolbox.call("list_values", {"column": name}).ok
@@ -97,7 +96,7 @@ def test_left_out_columns_leak_by_no_route(table):
             {"group_by": name},
             {"filter_column": name, "filter_value": ">1"},
         ):
-            assert not toolbox.call("aggregate", SUM | arguments).ok
+            assert not aggregate(toolbox, SUM | arguments).ok
 
 
 def test_contact_details_can_be_asked_for_and_a_misspelt_name_is_refused(table):
@@ -153,8 +152,8 @@ def test_times_in_filters_count(table, arguments, total):
 
 def test_a_time_that_the_column_lacks_is_refused(tmp_path):
     toolbox = table_of(tmp_path, "day,amount\n2026-05-01,1\n2026-05-02,2\n").toolbox()
-    assert "no time of day" in toolbox.call("aggregate", SUM | {"date_from": "2026-05-01 12:00"}).content
-    assert "no time zone" in toolbox.call("aggregate", SUM | {"date_to": "2026-05-01T00:00+02:00"}).content
+    assert "no time of day" in aggregate(toolbox, SUM | {"date_from": "2026-05-01 12:00"}).content
+    assert "no time zone" in aggregate(toolbox, SUM | {"date_to": "2026-05-01T00:00+02:00"}).content
     whole_day = {"date_from": "2026-05-01T00:00:00", "date_to": "2026-05-01T23:59:59"}
     assert call(toolbox, **SUM, **whole_day) == {"sum of amount": 1}
 
