@@ -194,8 +194,8 @@ def test_asking_by_a_double_click_and_by_enter(page, lab):
     expect(counter.locator(".jp-OutputArea")).to_have_text("2 requests")
 
     box = panel.get_by_placeholder("press Enter")
-    box.press_sequentially("Which values are in the Bike column?\n")
-    expect(panel).to_contain_text("list_values")
+    box.press_sequentially("How many bookings were for more than 7 days?\n")
+    expect(panel).to_contain_text("where Days is over 7")
     box.press_sequentially("Who hired most?\n")
     expect(panel).to_contain_text("“Who hired most?” has no answer yet. No model is running")
     expect(panel.get_by_role("button", name=re.compile("and ask it|on this machine"))).to_be_visible()

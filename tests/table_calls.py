@@ -6,7 +6,7 @@ MEASURES |= {"count": "count of", "count_distinct": "count of different"}
 
 def aggregate(toolbox, parts):
     parts = dict(parts)
-    offered = toolbox["aggregate"].schema["properties"]["for_each"]["enum"]
+    offered = toolbox["aggregate"].schema["properties"]["for_each"]["anyOf"][0]["enum"]
     dates = [name.removeprefix("day of ") for name in offered if name.startswith("day of ")]
     dated = parts.pop("date_column", next(iter(dates), None))
     groups = [parts.pop("group_by")] if "group_by" in parts else []

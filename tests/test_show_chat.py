@@ -83,7 +83,7 @@ def test_an_invented_figure_is_flagged_but_not_one_from_earlier_in_the_conversat
     panel.ask.click()
     assert "in no result: 3,200" in panel.screen.value
     ask(panel, "Sure?", "follow_up")
-    assert "Sorry" in panel.screen.value and "Caution" not in panel.screen.value
+    assert "Sorry" in panel.screen.value and "in no result" not in panel.screen.value
 
 
 def test_an_upload_replaces_the_table_and_private_columns_stay_private(panel):
@@ -231,3 +231,30 @@ def test_one_click_lets_a_local_model_answer_and_the_lesson_stays_in_replay(less
     assert panel.run.answer == "Still so."
     recorded.ask.click()
     assert recorded.run.status == "answered" and len(played.requests) == 3
+
+
+STATEMENT = """Date,Payee,Note,Amount
+2026-03-01,Opening balance,x,500.00
+2026-03-02,Rent,y,-300.00
+2026-03-03,Pay,z,41.10
+"""
+
+
+@pytest.mark.parametrize(("button", "rows"), [("skip", 2), ("keep", 3)])
+def test_a_button_settles_doubtful_lines_even_in_the_first_file(played, tmp_path, button, rows):
+    (tmp_path / "a.csv").write_text(STATEMENT, encoding="utf-8")
+    panel = show.chat(played.connect("openai-chat"), tmp_path / "a.csv", exclude=["Note"])
+    assert panel.table is None and panel.ask.disabled and "Opening balance" in panel.reading.value
+    getattr(panel.doubts, button).click()
+    assert panel.table.rows == rows and not panel.doubts.widget.children
+    assert ("Left out" in panel.reading.value) == (button == "skip") and not panel.shared["Note"].value
+
+
+def test_the_preview_follows_the_question_and_the_answer_says_what_was_computed():
+    played = script(call("aggregate", measure="count of rows", Station_is="(ignore)"), "320 in Bonn.")
+    panel = show.chat(played.connect("openai-chat"), SAMPLE)
+    panel.question.widget.value = "How many in Bonn?"
+    assert "Station_is" in panel.preview.value and not played.requests
+    panel.ask.click()
+    assert "Computed: count of rows, 320 rows." in panel.screen.value
+    assert "Caution: The question names" in panel.screen.value

@@ -1,20 +1,22 @@
 """The offer follows the question, a call that passes over it is sent back, and code states the result."""
 
 import json
+import re
+from datetime import date
+from random import Random
 
 import pytest
 
 from fivesteps import Agent
 from fivesteps.practice import call, script
 from fivesteps.tables import load, statements
-from fivesteps.tables.mentions import find_mentions
 
-VISITS = """Date,Clinic,Animal,Team,Owner,Fee
-2026-03-01,Deva,Cat,IT,Ana Pop,10
-2026-03-09,Deva,Pony,IT,Ana Pop,20
-2026-04-01,Brașov,Cat,HR,Dan Ilie,40
-2026-05-01,York,Dog,HR,Dan Ilie,80
-2026-05-02,New York,Dog,HR,Dan Ilie,160
+VISITS = """Date,Clinic,Animal,Team,Owner,Insured,Fee
+2026-03-01,Deva,Cat,IT,Ana Pop,yes,10
+2026-03-09,Deva,Pony,IT,Ana Pop,yes,20
+2026-04-01,Brașov,Cat,HR,Dan Ilie,no,40
+2026-05-01,York,Dog,HR,Dan Ilie,no,80
+2026-05-02,New York,Dog,HR,Dan Ilie,no,160
 """
 SUM = {"measure": "sum of Fee", "for_each": "nothing"}
 
@@ -26,53 +28,129 @@ def table(tmp_path_factory):
     return load(path)
 
 
-@pytest.mark.parametrize(
-    ("question", "values"),
-    [
-        ("Fees for ponies and cats in DEVA?", {"Animal": ["Pony", "Cat"], "Clinic": ["Deva"]}),
-        ("What did Brasow take?", {"Clinic": ["Brașov"]}),
-        ("Is it more in New York?", {"Clinic": ["New York"]}),
-        ("What did Ana pay?", {"Owner": ["Ana Pop"]}),
-        ("What about IT?", {"Team": ["IT"]}),
-        ("Which clinic took the most?", {}),
-    ],
-)
-def test_named_values(table, question, values):
-    assert find_mentions(question, table.columns).values == values
+def required(toolbox):
+    schema, free = toolbox["aggregate"].schema, {"where": [], "top": 1}
+    return {name: schema["properties"][name].get("enum", [free.get(name)])[0] for name in schema["required"]}
+
+
+def first_choices(table, *questions):
+    """What is computed when a model takes the first choice of each required argument."""
+    toolbox = table.toolbox(today=date(2026, 5, 13)).for_questions(questions)
+    result = toolbox.call("aggregate", required(toolbox) | SUM)
+    assert result.ok, result.content
+    return result.value
 
 
 @pytest.mark.parametrize(
-    ("question", "arguments", "words", "figure"),
+    ("question", "conditions"),
     [
-        ("Deva and York?", {"Clinic_is": "Deva and York"}, "Clinic is Deva or York, 3 rows", 110),
-        ("Without dogs?", {"Animal_is": "all except Dog"}, "Animal is not Dog, 3 rows", 70),
-        ("In April 2026?", {"Date_is": "2026-04"}, "Date is 2026-04, 1 row", 40),
-        ("From 20 to 40?", {"Fee_is": "20..40"}, "Fee is at least 20 and Fee is at most 40, 2 rows", 60),
-        ("In the west?", {"where": ["clinic = Deva|York"]}, "Clinic is Deva or York, 3 rows", 110),
+        ("Fees for ponies and cats in DEVA?", "Animal is Pony or Cat and Clinic is Deva"),
+        ("What did Brasow take?", "Clinic is Brașov"),
+        ("Is it more in New York?", "Clinic is New York"),
+        ("what did ana pay?", "Owner is Ana Pop"),
+        ("What about IT?", "Team is IT"),
+        ("May I see it all, for each clinic?", ""),
+        ("The top 3 owners?", ""),
+        ("Animals other than cats or dogs, in Deva?", "Animal is not Cat or Dog and Clinic is Deva"),
+        ("Every clinic but Deva?", "Clinic is not Deva"),
+        ("With dogs left out?", "Animal is not Dog"),
+        ("How many were insured?", "Insured is yes"),
+        ("How many weren't insured?", "Insured is not yes"),
+        ("A fee between 20 and 2000?", "Fee is at least 20 and Fee is at most 2000"),
+        ("Those not over €1,000.50?", "Fee is at most 1000.50"),
+        ("Those of 40 or more?", "Fee is at least 40"),
+        ("In March and May?", "Date is 2026-03 or 2026-05"),
+        ("Between 1 and 9 March 2026?", "Date is from 2026-03-01 and Date is up to 2026-03-09"),
+        ("From November to March?", "Date is from 2025-11-01 and Date is up to 2026-03-31"),
+        ("In the second quarter of 2026?", "Date is 2026-Q2"),
+        ("On or after April 1st?", "Date is from 2026-04-01"),
+        ("Last month?", "Date is 2026-04"),
+        ("In the past two weeks?", "Date is from 2026-04-30 and Date is up to 2026-05-13"),
+        ("Cats in Deva? / And in Brașov?", "Clinic is Brașov and Animal is Cat"),
+        ("Cats in Deva? / And for each clinic?", "Animal is Cat"),
+        ("Cats in Deva? / How much did all the dogs cost?", "Animal is Dog"),
     ],
 )
-def test_a_result_says_what_was_computed(table, question, arguments, words, figure):
-    result = table.toolbox().for_questions([question]).call("aggregate", SUM | arguments)
-    assert result.value == {"computed": f"sum of Fee where {words}", "sum of Fee": figure}
+def test_a_question_s_conditions_are_offered_and_stated(table, question, conditions):
+    result = first_choices(table, *question.split(" / "))
+    assert result["computed"].rpartition(", ")[0].partition(" where ")[2] == conditions
+    assert "caution" not in result
+
+
+@pytest.mark.parametrize(
+    "question", ["In summer?", "On Mondays?", "Over 2k?", "In martie 2026?", "The median fee?"]
+)
+def test_what_code_can_make_no_filter_of_is_cautioned(table, question):
+    assert "which this figure ignores" in first_choices(table, question)["caution"]
+
+
+@pytest.mark.parametrize(
+    ("question", "arguments", "caution"),
+    [
+        ("What is the average weight?", {"measure": "average Fee"}, "No column is called 'weight'"),
+        ("What is the average fee?", {"measure": "average Fee"}, ""),
+        ("How much money did we take?", SUM, ""),
+        (
+            "Who paid the least?",
+            {"other_measure": "lowest Fee", "for_each": "Owner"},
+            "This compares single rows",
+        ),
+    ],
+)
+def test_a_measure_that_may_not_be_the_one_asked_for(table, question, arguments, caution):
+    toolbox = table.toolbox().for_questions([question])
+    given = toolbox.call("aggregate", required(toolbox) | arguments).value.get("caution", "")
+    assert given.startswith(caution) and bool(given) == bool(caution)
+
+
+def test_a_model_can_overrule_the_offer(table):
+    toolbox = table.toolbox().for_questions(["What did the clinics near Deva take?"])
+    result = toolbox.call("aggregate", SUM | {"Clinic_is": "(ignore)", "where": ["clinic = Brașov|York"]})
+    assert result.value == {
+        "computed": "sum of Fee where Clinic is Brașov or York, 2 rows",
+        "sum of Fee": 120,
+    }
+
+
+def test_a_list_that_is_split_is_also_added_up_and_months_can_be_ranked(table):
+    toolbox = table.toolbox()
+    split = toolbox.call("aggregate", SUM | {"for_each": "Clinic", "where": ["Clinic=Deva|York"]})
+    assert split.value["together"] == {"sum of Fee": 110}
+    ranked = toolbox.call("aggregate", SUM | {"for_each": "month of Date", "order": "highest"})
+    assert [row["month"] for row in ranked.value["rows"]] == ["2026-05", "2026-04", "2026-03"]
+
+
+def test_no_jumble_of_words_breaks_the_offer(table):
+    random = Random(15)
+    words = "not between and to or more over -3 0 31 2026 9999 1,000 2026-13 February May Q4 last first"
+    words += " months days Deva cats IT Ana insured fee , . ? ' ( \0 \u0301 ß İ A-1 half of the Summer any"
+    for _ in range(150):
+        questions = [" ".join(random.choices(words.split(), k=random.randint(0, 9))) for _ in range(2)]
+        toolbox = table.toolbox().for_questions(questions)
+        result = toolbox.call("aggregate", required(toolbox))
+        assert result.ok or re.search("No row has|not a date|no single filter", result.content), questions
 
 
 def test_an_ignored_value_is_sent_back_and_a_waived_one_is_cautioned(table):
     toolbox = table.toolbox().for_questions(["What did Deva take?"])
     assert "Clinic_is: required" in toolbox.call("aggregate", SUM).content
-    assert "names Deva" in toolbox.call("aggregate", SUM | {"Clinic_is": "any"}).value["caution"]
-    assert "caution" not in toolbox.call("aggregate", SUM | {"Clinic_is": "any", "for_each": "Clinic"}).value
+    assert "names 'Deva'" in toolbox.call("aggregate", SUM | {"Clinic_is": "(ignore)"}).value["caution"]
+    assert (
+        "caution"
+        not in toolbox.call("aggregate", SUM | {"Clinic_is": "(ignore)", "for_each": "Clinic"}).value
+    )
 
 
 def test_a_name_that_the_table_lacks_never_gets_the_grand_total_unremarked(table):
     toolbox = table.toolbox().for_questions(["What did Timișoara take?"])
-    assert "where: required" in toolbox.call("aggregate", SUM).content
-    assert "names Timisoara" in toolbox.call("aggregate", SUM | {"where": []}).value["caution"]
-    assert "closest values" in toolbox.call("aggregate", SUM | {"where": ["Clinic=Timișoara"]}).content
+    assert "condition_1: required" in toolbox.call("aggregate", SUM).content
+    assert "'Timișoara'" in toolbox.call("aggregate", SUM | {"condition_1": "(ignore)"}).value["caution"]
+    assert "closest values" in toolbox.call("aggregate", SUM | {"condition_1": "Clinic is Timișoara"}).content
 
 
 def test_a_left_out_column_is_not_matched(table):
-    preview = table.preview(exclude=["Owner"], questions=["What did Ana Pop pay in Deva?"])
-    assert ["Owner" in json.dumps(preview), "Ana" in json.dumps(preview)] == [False, False]
+    preview = table.preview(exclude=["Owner"], questions=["What did Ana pay in Deva?"])
+    assert ["Owner" in json.dumps(preview), "Pop" in json.dumps(preview)] == [False, False]
 
 
 def test_a_follow_up_through_the_agent_and_an_exact_preview(table):

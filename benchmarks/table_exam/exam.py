@@ -1,14 +1,16 @@
 """Score the table tools, and one tool that takes raw SQL, on questions whose truth is an SQL query.
 
-python benchmarks/table_exam/exam.py SET REPLIES.jsonl --url http://127.0.0.1:PORT/v1 --model NAME
+python benchmarks/table_exam/exam.py SET REPLIES.jsonl --local
 
 SET is a folder of clean CSV files and a questions.jsonl, each line of which has:
     id, kind, table   the table is a CSV file's name without its ending, and its name in SQL
     question          and, for a follow-up, "after": the earlier questions
     sql               DuckDB. A right answer states every cell of its result; null if the data can't answer
 
-Each reply is saved as it comes, and a question that has one is not asked again. The server's key is read from
-EXAM_API_KEY. Marking is by code: a figure may be rounded, and a question with no answer is right if the reply
+Each reply is saved as it comes, and a question that has one is not asked again. With neither --local nor
+--url, the saved replies are only marked. Both arms are told that today is 2026-12-31.
+
+Marking is by code: a figure may be rounded, and a question with no answer is right if the reply
 has no figure that the question lacks. A reply that lists every group passes a "which" question only if it
 names the right one first.
 """
@@ -16,17 +18,22 @@ names the right one first.
 import argparse
 import json
 import os
+import time
 from collections import Counter
+from datetime import date
+from functools import cache
 from pathlib import Path
 
 import duckdb
 
 from fivesteps import Agent, Toolbox, ToolError, connect, tool
+from fivesteps.course.modes import find_sources
 from fivesteps.evaluation.cautions import cautions
 from fivesteps.evaluation.figures import states, unsupported_figures
 from fivesteps.tables import load, statements
 
-TODAY = " Today is 2026-12-31."
+TODAY = date(2026, 12, 31)
+MARKS = ["right", "wrong with a caution", "wrong with none", "not asked"]
 
 
 def open_csv(path):
@@ -36,14 +43,23 @@ def open_csv(path):
     return db
 
 
+@cache
+def table_of(path):
+    return load(path, progress=False)
+
+
+def instructions_for(table):
+    return f"{table.instructions()} Today is {TODAY}."
+
+
 def with_tools(model, path):
-    table = load(path, progress=False)
-    return Agent(model, table.toolbox(), instructions=table.instructions() + TODAY, max_steps=4)
+    table = table_of(path)
+    return Agent(model, table.toolbox(today=TODAY), instructions=instructions_for(table), max_steps=4)
 
 
 def with_sql(model, path):
     """It is told the columns, and the values of those that have few."""
-    db, table = open_csv(path), load(path, progress=False)
+    db, table = open_csv(path), table_of(path)
 
     @tool
     def run_sql(query: str) -> list[dict[str, object]]:
@@ -58,7 +74,7 @@ def with_sql(model, path):
         return [dict(zip(names, row, strict=True)) for row in rows]
 
     columns = json.dumps(table.toolbox().call("describe_table", {}).value["columns"], ensure_ascii=False)
-    instructions = f"{table.instructions()}{TODAY} The table is {path.stem}, with the columns {columns}."
+    instructions = f"{instructions_for(table)} The table is {path.stem}, with the columns {columns}."
     return Agent(model, Toolbox([run_sql]), instructions=instructions, max_steps=4)
 
 
@@ -66,13 +82,14 @@ ARMS = {"tools": with_tools, "sql": with_sql}
 
 
 def ask(agent, case):
-    run = agent
+    run, started = agent, time.monotonic()
     for question in [*case.get("after", []), case["question"]]:
         run = run.ask(question)
         if run.status == "unavailable":
             raise SystemExit(f"The server is not answering ({run.reason}). Run this again to go on.")
     return {
         "answer": run.answer,
+        "seconds": round(time.monotonic() - started),
         "calls": [[each.call.name, each.call.arguments, each.content] for each in run.results],
         "cautions": [line for line in statements(run) + cautions(run) if line.startswith("Caution")],
     }
@@ -89,7 +106,7 @@ def is_right(case, answer, path):
             raise SystemExit(f"The SQL of {case['id']} gives no value.")
         if case["kind"] == "which":
             winners = [str(cell) for cell in cells]
-            columns = [c.values for c in load(path, progress=False).columns if winners[0] in (c.values or ())]
+            columns = [c.values for c in table_of(path).columns if winners[0] in (c.values or ())]
             rivals = {v for values in columns for v in values if not states(case["question"], v)}
             before = answer.casefold().partition(winners[0].casefold())[0]
             if any(states(before, rival) for rival in rivals - set(winners)):
@@ -97,47 +114,77 @@ def is_right(case, answer, path):
     return all(states(answer, cell) for cell in cells)
 
 
+def mark(case, reply, path):
+    if reply is None:
+        return "not asked"
+    if is_right(case, reply["answer"], path):
+        return "right"
+    if reply["cautions"] or reply["answer"] is None:
+        return "wrong with a caution"
+    return "wrong with none"
+
+
+def report(arm, cases, saved, folder):
+    marks, asked, right, needless = Counter(), Counter(), Counter(), 0
+    for case in cases:
+        reply = saved.get((arm, case["id"]))
+        earned = mark(case, reply, folder / f"{case['table']}.csv")
+        marks[earned] += 1
+        asked[case["kind"]] += reply is not None
+        if earned == "right":
+            right[case["kind"]] += 1
+            needless += bool(reply["cautions"]) and case["sql"] is not None
+        elif reply:
+            print(f"  {arm} {case['id']}: {earned}")
+    print(f"{arm}, {len(cases)} questions: " + ", ".join(f"{marks[each]} {each}" for each in MARKS))
+    print(f"  right figures that got a needless caution: {needless}")
+    print("  right by kind: " + ", ".join(f"{kind} {right[kind]}/{count}" for kind, count in asked.items()))
+
+
+def model_of(args):
+    name, url, key = args.model, args.url, os.environ.get("EXAM_API_KEY", "none")
+    if args.local:
+        source = find_sources("local", {}, args.model)["openai"]
+        name, url, key = source.model, source.url, source.key
+    settings = {"temperature": 0, "max_tokens": 400}
+    return connect("openai-chat", model=name, base_url=url, api_key=key, timeout=900, extra=settings)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("set", type=Path)
     parser.add_argument("replies", type=Path)
-    parser.add_argument("--url", help="without it, only the saved replies are marked")
-    parser.add_argument("--model", default="local")
-    parser.add_argument("--arm", choices=ARMS, action="append")
+    parser.add_argument("--local", action="store_true", help="ask the model of local mode")
+    parser.add_argument("--url", help="ask this Chat Completions server, with the key in EXAM_API_KEY")
+    parser.add_argument("--model")
+    parser.add_argument("--arm", choices=ARMS, action="append", help="by default, both")
     parser.add_argument("--only", nargs="+", metavar="ID")
+    parser.add_argument("--limit", type=int, metavar="N", help="stop after N new replies")
     args = parser.parse_args()
-    cases = [json.loads(line) for line in (args.set / "questions.jsonl").read_text("utf-8").splitlines()]
+    cases, arms = read_lines(args.set / "questions.jsonl"), args.arm or list(ARMS)
     cases = [case for case in cases if not args.only or case["id"] in args.only]
+    cases.sort(key=lambda case: case["table"])  # a table's questions share the start of their prompt
+    for case in cases:  # a fault in the truth should cost no request
+        is_right(case, "", args.set / f"{case['table']}.csv")
     args.replies.touch()
-    saved = {(r["arm"], r["id"]): r for r in map(json.loads, args.replies.read_text("utf-8").splitlines())}
+    saved = {(reply["arm"], reply["id"]): reply for reply in read_lines(args.replies)}
 
-    for arm in args.arm or ARMS:
-        marks, by_kind = Counter(), Counter()
-        for case in cases:
-            path, reply = args.set / f"{case['table']}.csv", saved.get((arm, case["id"]))
-            is_right(case, "", path)  # a fault in the truth should cost no request
-            if reply is None and args.url:
-                key = os.environ.get("EXAM_API_KEY", "none")
-                settings = {"base_url": args.url, "api_key": key, "timeout": 900, "extra": {"temperature": 0}}
-                model = connect("openai-chat", model=args.model, **settings)
-                reply = {"arm": arm, "id": case["id"], "model": args.model} | ask(
-                    ARMS[arm](model, path), case
-                )
-                with args.replies.open("a", encoding="utf-8") as file:
-                    file.write(json.dumps(reply, ensure_ascii=False) + "\n")
-            if reply is None:
-                mark = "not asked"
-            elif is_right(case, reply["answer"], path):
-                mark = "right"
-            elif reply["cautions"] or reply["answer"] is None:
-                mark = "wrong, with a caution"
-            else:
-                mark = "wrong, with no caution"
-            marks[mark] += 1
-            by_kind[case["kind"]] += mark == "right"
-            if mark.startswith("wrong"):
-                print(f"  {arm} {case['id']}: {mark}", flush=True)
-        print(f"{arm}, {len(cases)} questions: {dict(marks)}\n  right by kind: {dict(by_kind)}")
+    waiting = [(arm, case) for arm in arms for case in cases if (arm, case["id"]) not in saved]
+    if waiting and (args.local or args.url):
+        model = model_of(args)
+        for arm, case in waiting[: args.limit]:
+            agent = ARMS[arm](model, args.set / f"{case['table']}.csv")
+            reply = {"arm": arm, "id": case["id"], "model": model.name} | ask(agent, case)
+            saved[arm, case["id"]] = reply
+            with args.replies.open("a", encoding="utf-8") as file:
+                file.write(json.dumps(reply, ensure_ascii=False) + "\n")
+            print(f"asked {arm} {case['id']} in {reply['seconds']} s", flush=True)
+    for arm in arms:
+        report(arm, cases, saved, args.set)
+
+
+def read_lines(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
 
 
 if __name__ == "__main__":

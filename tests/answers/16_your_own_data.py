@@ -208,3 +208,21 @@ def make_bot(agent):
         return runs[user.id].answer
 
     return reply
+
+
+# %% share_only wrong: includes the hidden columns in place of the named ones
+def share_only(table, names):
+    shared = {column.name for column in table.columns} - set(table.left_out())
+    return table.toolbox(exclude=sorted(shared - set(names)), include=table.left_out())
+
+
+# %% make_bot right: a first message and a follow-up, spelt out
+def make_bot(agent):
+    runs = {}
+
+    def reply(user, text):
+        earlier = runs.get(user.id)
+        runs[user.id] = earlier.ask(text, user=user) if earlier else agent.ask(text, user=user)
+        return runs[user.id].answer or "Sorry"
+
+    return reply

@@ -8,11 +8,11 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import date
 
 from fivesteps import FORMATS, Agent, Model, ModelError, Toolbox, connect
 from fivesteps.commands import CommandError
 from fivesteps.commands.profile import add_reading_options, load_table, write
+from fivesteps.conversation import Json
 from fivesteps.providers import VENDOR
 
 _EXAMPLES = "00_start_here"
@@ -87,6 +87,7 @@ def _subject(args: argparse.Namespace, mode: str) -> Iterator[_Subject]:
             others = [] if mode == "replay" else [shop.revenue_by_city, shop.top_products]
             yield _Subject(Toolbox(recorded + others), INSTRUCTIONS)
         return
+    from fivesteps.course.show.asking import dated
     from fivesteps.tables import TableError
 
     with load_table(args.data, args) as table:
@@ -94,7 +95,7 @@ def _subject(args: argparse.Namespace, mode: str) -> Iterator[_Subject]:
             toolbox = table.toolbox(args.exclude, args.include)
         except TableError as error:
             raise CommandError(_inert(error)) from error
-        instructions = f"{table.instructions()} If a question names a period, today is {date.today()}."
+        instructions = dated(table.instructions())
         yield _Subject(toolbox, instructions, table.left_out(args.exclude, args.include), table.remarks())
 
 
@@ -167,7 +168,7 @@ def _preview(args: argparse.Namespace, mode: str) -> None:
         tools = subject.toolbox.for_questions([args.question]).offered_to()
         request = model.request(model.user_items(args.question), tools, subject.instructions)
         request.pop("model", None)  # which is settled only when a server is asked
-        preview = {"format": format, "first_request": request, "left_out": subject.left_out}
+        preview: Json = {"format": format, "first_request": request, "left_out": subject.left_out}
         if args.data is not None:
             preview["remarks"] = subject.remarks
             preview["describe_table"] = json.loads(subject.toolbox.call("describe_table", {}).content)

@@ -38,7 +38,11 @@ class Aggregation:
     filters: Sequence[Filter] = ()
     groups: Sequence[Group] = ()
     top: int | None = None
-    lowest: bool = False
+    order: str | None = None  # highest or lowest
+
+    @property
+    def lowest(self) -> bool:
+        return self.order == "lowest"
 
     @property
     def counts(self) -> bool:
@@ -47,7 +51,7 @@ class Aggregation:
     @property
     def by_time(self) -> bool:
         """Whether the groups come in their own order, and not ranked."""
-        return any(group.period for group in self.groups) and not (self.top or self.lowest)
+        return any(group.period for group in self.groups) and not (self.top or self.order)
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ def _read(engine: Engine, relation: Relation, text: Sequence[str], missing: Sequ
     columns = []
     for name, (key, (_, field)) in zip(names, found.items(), strict=True):
         columns.append(study(source, name, key, field, rows, name in as_text, missing, notes))
-    return Table(source, columns, notes=notes, remarks=notes)
+    return Table(source, columns, name=relation.name, notes=notes, remarks=notes)
 
 
 def _walk(source: Source, start: _Reached, notes: list[str]) -> dict[str, tuple[str, Field]]:

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from decimal import Decimal
 
 from fivesteps.tables.cells import shown
 from fivesteps.tables.columns import Column
 from fivesteps.tables.engines.base import fold
+from fivesteps.tables.periods import days_of
 from fivesteps.tables.source import Source
 from fivesteps.tools import ToolError
 
@@ -91,7 +92,8 @@ def _date(source: Source, column: Column, operator: str, value: str, parameters:
             if not (starts_the_day or ends_the_day):
                 raise ToolError(f"{column.name} holds days, with no time of day. Write {moment.date()}.")
             value = moment.date().isoformat()
-        start, end = period_of(value)
+        start, last = days_of(value)
+        end = last + timedelta(days=1)
     except (ValueError, OverflowError):
         raise ToolError(
             f"{shown(value)!r} is not a date. Write 2026, 2026-Q2, 2026-05 or 2026-05-31."
@@ -111,19 +113,3 @@ def _moment(column: Column, text: str) -> datetime:
             raise ToolError(f"{column.name} has no time zone. Write the time without one.")
         moment = moment.astimezone(UTC)
     return moment.replace(tzinfo=None)
-
-
-def period_of(text: str) -> tuple[date, date]:
-    """The first day of a year, quarter, month or day, and the first day after it."""
-    found = re.fullmatch(r"(\d{4})(?:-Q([1-4])|-(\d\d?))?", text)
-    if not found:
-        day = date.fromisoformat(text)
-        return day, day + timedelta(days=1)
-    year, quarter, month = found.groups()
-    first, months = 1, 12
-    if quarter:
-        first, months = int(quarter) * 3 - 2, 3
-    elif month:
-        first, months = int(month), 1
-    years, last = divmod(first - 1 + months, 12)
-    return date(int(year), first, 1), date(int(year) + years, last + 1, 1)

@@ -93,4 +93,11 @@ def load(
             ) from error
         raise
     source = Source(DuckDB(db, scratch))
-    return Table(source, columns, skipped=cells.skipped, notes=cells.notes, remarks=cells.remarks())
+    return Table(
+        source,
+        columns,
+        name=table or sheet or file.stem,
+        skipped=cells.skipped,
+        notes=cells.notes,
+        remarks=cells.remarks(),
+    )

@@ -27,14 +27,19 @@ class Queries:
     columns: list[Column]
     currencies: dict[str, Column]  # by an amount's key: the column that gives its currency on each row
     timeout: float
+    table_name: str  # to compare with a question's words. No model is told it
 
     def fetch(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         return self.source.fetch(sql, parameters, self.timeout)
 
+    def ends(self, column: Column) -> list[Any]:
+        """The lowest and the highest value."""
+        [ends] = self.fetch(f"SELECT min({column.key}), max({column.key}) FROM data")
+        return [self.source.decode(column, end) for end in ends]
+
     def describe(self, column: Column) -> str:
         if column.type != "text":
-            [ends] = self.fetch(f"SELECT min({column.key}), max({column.key}) FROM data")
-            low, high = (self.source.decode(column, end) for end in ends)
+            low, high = self.ends(column)
             kind = " in ".join(filter(None, [column.type, " or ".join(column.units)]))
             return f"{kind}, from {low} to {high}" if low is not None else f"{kind}, empty"
         values = spellings(column.values).values()

@@ -23,13 +23,14 @@ class Table:
         source: Source,
         columns: list[Column],
         *,
+        name: str = "",
         skipped: Mapping[int, tuple[str, str]] | None = None,
         notes: Sequence[str] = (),
         remarks: Sequence[str] = (),
     ) -> None:
         self.columns = columns
         self.rows = source.count()  # at the load
-        self._source = source
+        self._source, self._name = source, name
         self._skipped, self._notes, self._remarks = skipped or {}, notes, remarks
 
     def close(self) -> None:
@@ -80,10 +81,17 @@ class Table:
         return hidden
 
     def toolbox(
-        self, exclude: Sequence[str] = (), include: Sequence[str] = (), timeout: float = 30
+        self,
+        exclude: Sequence[str] = (),
+        include: Sequence[str] = (),
+        timeout: float = 30,
+        today: date | None = None,
     ) -> Toolbox:
-        """`aggregate`, `list_values` and `describe_table`, which know nothing of the columns left out."""
-        return TableToolbox(self._queries(exclude, include, timeout))
+        """`aggregate`, `list_values` and `describe_table`, which know nothing of the columns left out.
+
+        "Last month" is counted from `today`, or else from the day of the call.
+        """
+        return TableToolbox(self._queries(exclude, include, timeout), today)
 
     def instructions(self) -> str:
         """For the agent. They hold nothing from the table."""
@@ -119,7 +127,7 @@ class Table:
                 raise TableError(
                     f"Column {currency.name!r} keeps currencies apart in sums, so it can't be left out."
                 )
-        return Queries(self._source, columns, currencies, timeout)
+        return Queries(self._source, columns, currencies, timeout, self._name)
 
     def _currency(self, amount: Column) -> Column | None:
         """The column that gives an amount's currency on each row. Even one currency may become two."""

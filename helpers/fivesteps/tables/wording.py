@@ -34,13 +34,13 @@ def computed(asked: Aggregation, rows: int) -> str:
     if asked.groups:
         text += " for each " + " and ".join(map(group_words, asked.groups))
     if asked.filters:
-        text += " where " + " and ".join(map(_filter_words, asked.filters))
+        text += " where " + " and ".join(map(filter_words, asked.filters))
     if asked.top:
         text += f", the {'lowest' if asked.lowest else 'highest'} {asked.top}"
     return f"{text}, {rows:,} {'row' if rows == 1 else 'rows'}"
 
 
-def _filter_words(each: Filter) -> str:
+def filter_words(each: Filter) -> str:
     verb = _OPERATORS[each.operator]
     if each.column.is_date:
         verb = _OF_DATES.get(each.operator, verb)

@@ -16,7 +16,7 @@ from .blocks import folded, note, stack
 from .errors import error_view
 from .inputs import QuestionBox, Uploader
 from .panel import Panel, ipywidgets
-from .reading import ReadingOptions, reading_of
+from .reading import Doubts, ReadingOptions, reading_of
 from .runs import transcript
 from .source import wire
 from .view import View, small, visible
@@ -43,6 +43,8 @@ class Chat(Panel):
         questions: Sequence[str],
         lesson: Lesson | None,
     ) -> None:
+        from fivesteps.tables import DoubtfulLines
+
         ui = ipywidgets()
         self.model = model
         self.table: Table | None = None
@@ -52,6 +54,7 @@ class Chat(Panel):
         self._source: Path | None = path  # None until an upload has arrived
         self._folder: TemporaryDirectory[str] | None = None  # holds the upload, while a table may read it
         self._expected_size: int | None = None  # of the upload that is on its way
+        self._exclude = exclude  # of the first file
         self._private: set[str] = set()  # names once unticked stay so, in this file and the next
         self._unanswered: tuple[str, Run | None] | None = None  # what the offer of a local model would ask
 
@@ -65,7 +68,9 @@ class Chat(Panel):
             self._ask_consent()
         self.uploader = Uploader(self._guarded(self._announced), self._guarded(self._arrived))
         self.options = ReadingOptions(self._guarded(self._load))
+        self.doubts = Doubts(self.options)
         self.question = QuestionBox(questions, self._guarded(self._ask))
+        self.question.widget.observe(self._on_typed, "value")
         self.ask = ui.Button(description="Ask", button_style="primary")
         self.follow_up = ui.Button(description="Ask as a follow-up")
         self.ask.on_click(lambda _: self._guarded(self._ask)())
@@ -79,6 +84,7 @@ class Chat(Panel):
             top,
             self.options.widget,
             self.reading,
+            self.doubts.widget,
             self._ticks,
             self.preview,
             self._terms,
@@ -89,8 +95,10 @@ class Chat(Panel):
             parts.append(self.offer.widget)
         self.widget = ui.VBox(parts)
 
-        table = self._read(path)  # an error on the first file is the cell's own, so it is raised
-        self._use(table, exclude)
+        try:
+            self._use(self._read(path))  # any other error on the first file is the cell's own
+        except DoubtfulLines as error:
+            self._refuse(error)
         self._enable()
 
     def _guarded(self, action: Callable[..., None]) -> Callable[..., None]:
@@ -125,7 +133,12 @@ class Chat(Panel):
     # The file.
 
     def _announced(self, name: str, size: int) -> None:
+        from fivesteps.tables.options import listed
+
         self._name, self._source, self._expected_size = name, None, size
+        if self.table is None:  # the first file may never have loaded
+            self._private |= set(listed(self._exclude))
+        self._exclude = ()
         self.options.clear()
         self._ask_consent()
         limit = self.uploader.limit_mb
@@ -157,6 +170,7 @@ class Chat(Panel):
             self.table.close()
         self.table, self.run, self.shared, self._ticks.children = None, None, {}, []
         self.reading.value, self.preview.value = why._repr_html_(), ""
+        self.doubts.offer([])
         self._show()
 
     def _load(self) -> None:
@@ -166,11 +180,18 @@ class Chat(Panel):
         try:
             table = self._read(self._source)
         except Exception as error:
-            self._drop_table(note(f"{self._name} was not read. {error}", "bad"))
-            if "--" in str(error):
-                self.options.unfold()
+            self._refuse(error)
         else:
             self._use(table)
+
+    def _refuse(self, error: Exception) -> None:
+        from fivesteps.tables import DoubtfulLines
+
+        self._drop_table(note(f"{self._name} was not read. {error}", "bad"))
+        if isinstance(error, DoubtfulLines):
+            self.doubts.offer([each["line"] for each in error.lines])
+        if "--" in str(error):
+            self.options.unfold()
 
     def _read(self, path: Path) -> "Table":
         from fivesteps.tables import load
@@ -179,8 +200,8 @@ class Chat(Panel):
 
     # Its columns.
 
-    def _use(self, table: "Table", exclude: Sequence[str] = ()) -> None:
-        self._private |= set(table.left_out(exclude))
+    def _use(self, table: "Table") -> None:
+        self._private |= set(table.left_out(self._exclude))
         for column in table.columns:
             box = self.shared[column.name] = _checkbox(column.name, column.name not in self._private)
             box.observe(lambda _: self._guarded(self._share)(), "value")
@@ -201,9 +222,24 @@ class Chat(Panel):
         if self.table is None or not columns["include"]:
             self._show(note("Tick at least one column."))
             return
-        told = self.table.preview(**columns) | {"instructions": dated(self.table.instructions())}
-        self.preview.value = folded("What the model is told", wire(told, limit=None))._repr_html_()
+        self._preview([self.question.widget.value.strip()])
         self._show()
+
+    def _on_typed(self, change: Any) -> None:
+        if change.new.strip():
+            self._preview([change.new.strip()])  # not guarded: that would disable Ask in mid-click
+
+    def _preview(self, questions: list[str]) -> None:
+        """The tools depend on the question, and on those before it."""
+        columns = self._columns()
+        if self.table is None or not columns["include"]:
+            return
+        told = self.table.preview(**columns, questions=questions)
+        told["instructions"] = dated(self.table.instructions())
+        title = (
+            f"What the model is told with “{questions[-1]}”" if questions[-1] else "What the model is told"
+        )
+        self.preview.value = folded(title, wire(told, limit=None))._repr_html_()
 
     # The conversation.
 
@@ -223,6 +259,7 @@ class Chat(Panel):
 
     def _answer(self, question: str, earlier: Run | None) -> None:
         from fivesteps.evaluation.cautions import cautions
+        from fivesteps.tables import statements
 
         self._show(note("Waiting for the model."))
         try:
@@ -237,7 +274,8 @@ class Chat(Panel):
             self._unanswered = question, earlier
             self.offer.show()
         else:
-            self._show(*(note(caution, "bad") for caution in cautions(self.run)))
+            self._preview([each.question for each in self.run.exchanges])
+            self._show(*map(_beside_the_answer, statements(self.run) + cautions(self.run)))
 
     def _run(self, question: str, earlier: Run | None) -> Run:
         assert self.table
@@ -262,6 +300,7 @@ class Chat(Panel):
         if self.table:
             shared = ", ".join(self._columns()["include"])
             parts.append(note(f"{self._name}: {self.table.rows:,} rows. Shared with the model: {shared}."))
+            parts += map(note, self.table.remarks())
         self.view = stack(*parts, *([story] if story.text else []))
 
 
@@ -281,6 +320,10 @@ def chat(
     `Agent(model, table.toolbox(exclude), instructions=table.instructions()).ask(question)`.
     """
     return Chat(model, Path(path), exclude, questions, lesson)
+
+
+def _beside_the_answer(line: str) -> View:
+    return note(line, "bad") if line.startswith("Caution") else note(line)
 
 
 def _checkbox(name: str, ticked: bool) -> Any:

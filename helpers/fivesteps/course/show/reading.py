@@ -76,6 +76,29 @@ class ReadingOptions:
         return typed
 
 
+class Doubts:
+    """Two buttons that settle all the doubtful lines, by filling in the box for --skip or --keep."""
+
+    def __init__(self, options: ReadingOptions) -> None:
+        ui = ipywidgets()
+        self._options = options
+        self._lines: list[int] = []
+        self.skip = ui.Button(description="Leave these lines out", layout={"width": "auto"})
+        self.keep = ui.Button(description="Count them as data", layout={"width": "auto"})
+        self.skip.on_click(lambda _: self._settle("skip"))
+        self.keep.on_click(lambda _: self._settle("keep"))
+        self.widget = ui.Box()
+
+    def offer(self, lines: list[int]) -> None:
+        self._lines = lines
+        self.widget.children = [self.skip, self.keep] if lines else []
+
+    def _settle(self, option: str) -> None:
+        box = self._options.boxes[option]
+        if self._lines:  # a second click finds none
+            box.value = ", ".join(filter(None, [box.value.strip(), *map(str, self._lines)]))
+
+
 def reading_of(name: str, table: "Table") -> View:
     """The sums to check, folded, and what was left out, in full view."""
     profile = table.profile()
