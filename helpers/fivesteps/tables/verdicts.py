@@ -64,8 +64,8 @@ def _doubt_thin_evidence(lines: list[Line], verdicts: dict[Line, Verdict], total
             verdicts.pop(row, None)
     # One nameless line among the rows may be a sale that happens to add up.
     for line in lines[1:-1]:
-        has_rows_below = lines[-1] not in verdicts
-        if list(totals) == [line] and line in verdicts and not line.label and has_rows_below:
+        is_nameless = line in verdicts and not (line.label or line.keyless)
+        if is_nameless and list(totals) == [line] and lines[-1] not in verdicts:
             verdicts[line] = Verdict("adds up other lines, so it may be a total", doubtful=True)
     # An average that counts a total above it matches nothing.
     if totals and lines[-1].label == "average" and not lines[-1].keyed:
