@@ -126,7 +126,10 @@ def test_replies_survive_ctrl_c_and_a_closed_terminal(how):
 
     command = write_lesson("for n in range(3): Agent(connect('openai-chat')).ask(f'Question {n}')")
     with serving(answer) as os.environ["OPENAI_BASE_URL"]:
+        # A test run in the background ignores these signals, and its children would inherit that.
+        before = signal.signal(getattr(signal, how), signal.SIG_DFL)
         process = subprocess.Popen([sys.executable, "-m", "fivesteps", *command], stderr=subprocess.PIPE)
+        signal.signal(getattr(signal, how), before)
         assert holding.wait(60)
         process.send_signal(getattr(signal, how))
         said = process.communicate(timeout=60)[1]  # the pipe closes only once the kernel has ended too

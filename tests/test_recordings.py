@@ -19,10 +19,7 @@ TAPES = sorted(CASSETTES.glob("*.json"))
 SECRET = re.compile(r"\bsk-[\w*-]{16,}|\bAIza[\w-]{20,}|\bBearer [\w.-]{16,}|\borg-\w{16,}|PRIVATE KEY-----")
 MACHINE = re.compile(r"/(home|Users|root|work|opt|tmp)/\w|site-packages|[A-Z]:\\+Users")
 
-# Real mistakes that a lesson shows on purpose.
-TAUGHT_MISTAKES = {
-    ("04", "How much did we sell in Iasi last month?"),
-}
+NOTHING = re.compile(r"not spend any")  # a zero, in words
 
 
 def each(paths):
@@ -85,14 +82,18 @@ def turns_in(path):
             yield exchange, connect(exchange.format, base_url="http://replay.invalid").read(exchange.reply)
 
 
-def fits(question, arguments):
+def fits(question, arguments, shop):
     """Whether a call asks for a city or customer, and a month, that the question names."""
     month = date.fromisoformat(arguments["month"] + "-01")
     spelt = question.replace("last month", "May")
     named = re.search(
         rf"{month:%B}( {month.year}|(?! 20))" if month.year == 2026 else f"{month:%B %Y}", spelt
     )
-    return named and fold(str(arguments.get("city") or arguments["customer_id"])) in fold(question)
+    subject = arguments.get("city") or arguments["customer_id"]
+    people = shop.query("SELECT name FROM customers WHERE id::TEXT = ?", [str(subject)])
+    return named and any(
+        fold(str(name)) in fold(question) for name in [subject, *(p["name"] for p in people)]
+    )
 
 
 @each([path for path in TAPES if path.stem != "12_evaluation"])  # which scores its own
@@ -105,10 +106,11 @@ def test_answers_give_the_databases_figures(path):
         calls |= {call.id: call for call in turn.calls}
         results = [toolbox.call(call.name, call.arguments) for id, call in calls.items() if id in sent]
         results = [result for result in results if result.ok]
-        if turn.stop != "answered" or not results or (path.stem[:2], question) in TAUGHT_MISTAKES:
+        if turn.stop != "answered" or not results:
             continue
         figures = [amount(each.value.get("revenue_lei") or each.value["spent_lei"]) for each in results]
-        assert all(fits(question, result.call.arguments) for result in results), question
-        assert all(states(turn.text, figure) for figure in figures), turn.text
+        assert all(fits(question, result.call.arguments, shop) for result in results), question
+        stated = [states(turn.text, each) or (each == 0 and NOTHING.search(turn.text)) for each in figures]
+        assert all(stated), turn.text
         worked_out = [str(sum(figures)), str(max(figures) - min(figures))]
         assert unsupported_figures(turn.text, sent + worked_out) == [], turn.text
