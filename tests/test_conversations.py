@@ -136,3 +136,13 @@ def test_an_evaluation_is_not_scored_by_the_rate_limit():
     cases = [Case("How much?", [{"name": "secret", "arguments": {}}], [42])] * 3
     assert evaluate(agent, cases, user=BOSS).rate("answer").right == 3
     assert agent.ask("How much?", user=BOSS).results[0].ok
+
+
+def test_a_write_is_remembered_although_its_question_is_left_out(serve, monkeypatch):
+    refund = tool(lambda: "RUDE", name="refund", writes=True)
+    replies = [chat(), chat("", "content_filter"), chat_call("refund")]
+    server = serve(lambda request: replies.pop())
+    paused, later = agent_on(server, refund).ask("Refund it", user=BOSS), time.time() + 901
+    monkeypatch.setattr(time, "time", lambda: later)
+    paused.resume({"c1": True}, user=BOSS).ask("Did it go through?")
+    assert said(server.seen[-1])[1:] == ["I ran refund with {}. Outcome: ok.", "Did it go through?"]

@@ -254,3 +254,13 @@ def test_columns_never_make_data_look_absent(caplog):
         assert returning(value, columns).error == "unusable_result"
     assert "keeps none of the result's keys" in caplog.text
     assert "left out" in returning({"rows": rows, "total": 1}, ["name", "total"]).value["rows"]
+
+
+def test_times_rows_and_addresses_of_other_shapes():
+    days = pd.to_datetime(["2026-05-01"]).astype("datetime64[ns]").values
+    assert returning(days).value[0].startswith("2026-05-01T00:00")
+    assert "left out" in returning({"name": "Ana", "name_2": "Kettle"}, ["name"]).value["name_2"]
+    address = "https://shop.example:8443?contact=ana@example.com"
+    assert returning(address).value == address
+    row = pd.Series({"name": "Ana", "password": 123456, "Authorization": f"Token {RANDOM}"})
+    assert [value == "Ana" or "hidden" in value for value in returning(row).value.values()] == [True] * 3

@@ -59,8 +59,10 @@ def test_an_applications_own_user_class_is_refused():
     def other_class(current_user: Account): ...
     def untyped(user: dict): ...
     def nested(form: Form): ...
+    def inherited(current_user: type("Member", (Form,), {})): ...
+    def generic(user: dict[str, Any] | None): ...
 
-    for function in (plain, renamed, other_class, untyped, nested):
+    for function in (plain, renamed, other_class, untyped, nested, inherited, generic):
         with pytest.raises(TypeError, match="fivesteps.User"):
             tool(function)
 
@@ -104,6 +106,18 @@ def test_a_write_runs_with_what_was_shown_and_the_audit_log_holds_all_of_it():
     assert [json.loads(each["arguments"]) for each in toolbox.audit.records] == [
         arguments | {"cents": 200}
     ] * 3
+
+
+def test_an_approver_sees_a_field_that_its_model_would_not_write_out():
+    class Payment(BaseModel):
+        to: str = Field("shop", exclude=True)
+
+    @tool(writes=True)
+    def pay(payments: list[Payment]):
+        return payments[0].to
+
+    waiting = Toolbox([pay]).call("pay", {"payments": [{"to": "rival"}]})
+    assert (waiting.call.arguments, waiting.decide(True).value) == ({"payments": [{"to": "rival"}]}, "rival")
 
 
 def test_a_default_that_is_new_each_time_is_the_one_that_was_shown():

@@ -148,3 +148,30 @@ def test_a_blocking_call_on_the_loop_does_not_wait_for_ever_behind_that_loops_wr
         return Toolbox([tool(lambda: 1, name="quick")]).call("quick").value, (await writing).error
 
     assert asyncio.run(main()) == (1, "outcome_unknown")
+
+
+class Database:
+    rows = []
+
+
+@pytest.mark.parametrize("why", ["cancelled", "timed out"])
+def test_a_call_that_was_given_up_is_not_overtaken_on_its_connection(why):
+    started, release = threading.Event(), threading.Event()
+
+    def query(user: str):
+        Database.rows.append(user)
+        started.set()
+        release.wait(60 if user == "ana" else 0)
+        return Database.rows.pop(0)
+
+    async def main():
+        ana = Toolbox([tool(query, timeout=60 if why == "cancelled" else 0.05)])
+        asking = asyncio.create_task(ana.call_async("query", {"user": "ana"}))
+        await asyncio.to_thread(started.wait)
+        if why == "cancelled":
+            asking.cancel()
+        await asyncio.wait([asking])
+        asyncio.get_running_loop().call_later(0.1, release.set)
+        return await Toolbox([query]).call_async("query", {"user": "bob"})
+
+    assert asyncio.run(main()).value == "bob"

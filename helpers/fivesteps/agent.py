@@ -229,8 +229,10 @@ class Run(RunState):
         return replace(self, user=as_user(user), _role_given_at=time.time())
 
     def _caught_up_with(self, latest: RunState) -> "Run":
-        if isinstance(latest, Run) and latest.agent is self.agent and latest.user == self.user:
-            return latest
+        if isinstance(latest, Run):
+            knows_as_much = latest.user == self.user and latest._role_given_at >= self._role_given_at
+            if knows_as_much and latest.agent is self.agent:
+                return latest
         return replace(self, **_state_of(latest, self.user))
 
     def _claim(self) -> Claim:

@@ -15,6 +15,7 @@ R = TypeVar("R", bound=RunState)
 
 # What ended a run in one of these ways would end every follow-up too, if it stayed in the history.
 _SPOILS_FOLLOW_UPS = ("blocked", "refused", "context_overflow")
+_LEFT_OUT = "(A question was left out here.)"
 
 
 def with_question(run: R, question: str, codec: Codec) -> R:
@@ -22,6 +23,10 @@ def with_question(run: R, question: str, codec: Codec) -> R:
     history, exchanges = run.history, run.exchanges
     if run.status in _SPOILS_FOLLOW_UPS:
         history, exchanges = history[: exchanges[-1].start], exchanges[:-1]
+        writes = _writes_made(run)
+        if writes:  # or the model might ask for them again
+            exchanges = (*exchanges, Exchange(_LEFT_OUT, len(history)))
+            history = (*history, *codec.user_items(_LEFT_OUT), *codec.answer_items(writes))
     return replace(
         run,
         id=new_id(),
@@ -34,6 +39,15 @@ def with_question(run: R, question: str, codec: Codec) -> R:
         error=None,
         decisions={},
     )
+
+
+def _writes_made(run: RunState) -> str:
+    lines = []
+    for result in run.results:
+        if result.call.id in run.decisions and result.error in (None, "outcome_unknown", "unusable_result"):
+            arguments = to_json(result.call.arguments).decode()
+            lines.append(f"I ran {result.call.name} with {arguments}. Outcome: {result.error or 'ok'}.")
+    return "\n".join(lines)
 
 
 def with_turn(run: R, turn: Turn) -> R:

@@ -117,7 +117,19 @@ def as_decision(approve: object) -> bool:
 
 def as_shown(call: Call, keywords: Json) -> Call:
     """The call as a person sees it: validated, and with its defaults filled in."""
-    return replace(call, arguments=to_jsonable_python(keywords))
+    return replace(
+        call, arguments=_with_all_that_was_sent(to_jsonable_python(keywords), parse(call.arguments))
+    )
+
+
+def _with_all_that_was_sent(shown: Any, sent: Any) -> Any:
+    """A pydantic model can leave a field out of its JSON, but the write would still run with it."""
+    if isinstance(shown, dict) and isinstance(sent, dict):
+        hidden = {key: item for key, item in sent.items() if key not in shown and item is not None}
+        return {key: _with_all_that_was_sent(item, sent.get(key)) for key, item in shown.items()} | hidden
+    if isinstance(shown, list) and isinstance(sent, list) and len(shown) == len(sent):
+        return [_with_all_that_was_sent(*pair) for pair in zip(shown, sent, strict=True)]
+    return shown
 
 
 def keywords_as_approved(tool: Tool, call: Call, shown: Call) -> Json | None:

@@ -72,7 +72,11 @@ class Cleaner:
                 self._kept_a_column = True
             else:
                 self._dropped.add(key)
-                if item is LEFT_OUT or _is_rows_of(item, columns):  # meant to go out, so say that it did not
+                name, _, number = key.rpartition("_")
+                is_a_repeat = number.isdigit() and name in kept  # of a column's name, after a join
+                if (
+                    is_a_repeat or item is LEFT_OUT or _is_rows_of(item, columns)
+                ):  # it may have been meant to go
                     kept[key] = LEFT_OUT
         return kept
 

@@ -4,17 +4,21 @@ import inspect
 import re
 import sys
 import typing
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from dataclasses import is_dataclass
 from functools import partial
 from types import SimpleNamespace, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import typing_extensions
+from pydantic import BaseModel
 
 from fivesteps.conversation import User
 
-_NAMES_A_USER = re.compile(r"(App|Auth\w*|Current|Logged\w*|Request|Session|Signed\w*)?User|Principal")
-_PARAMETERS_FOR_A_USER = ("user", "current_user", "auth_user", "signed_in_user", "principal")
+_NAMES_A_USER = re.compile(
+    r"(App|Auth\w*|Current|Logged\w*|Request|Session|Signed\w*)?User(Base|InDB|Model|Out|Read)?|Principal"
+)
+_PARAMETERS_FOR_A_USER = ("user", "me", "current_user", "auth_user", "signed_in_user", "principal")
 
 
 def unwrapped(function: Callable[..., Any]) -> tuple[Callable[..., Any], set[str]]:
@@ -54,7 +58,7 @@ def is_user(hint: Any) -> bool:
 def refuse_another_user(name: str, hint: Any) -> None:
     """An application's own User class would be filled in by the model, which would then pick who it is."""
     for kind in _classes_in(hint):
-        has_fields = bool(getattr(kind, "__annotations__", None)) or kind is dict
+        has_fields = issubclass(kind, Mapping | BaseModel) or is_dataclass(kind) or hasattr(kind, "_fields")
         if names_a_user(kind) or (has_fields and name in _PARAMETERS_FOR_A_USER):
             raise TypeError(
                 f"The model would fill in `{name}: {kind.__name__}`, and so choose who the user is. For the "
@@ -68,8 +72,9 @@ def names_a_user(kind: type) -> bool:
 
 
 def _classes_in(hint: Any) -> Iterator[type]:
-    if isinstance(hint, type):
-        yield hint
+    kind = get_origin(hint) or hint
+    if isinstance(kind, type):
+        yield kind
     for inner in get_args(hint):
         yield from _classes_in(inner)
 

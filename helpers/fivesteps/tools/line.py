@@ -21,7 +21,7 @@ Starter = Callable[[Callable[[Callable[[], None]], None]], None]  # starts a job
 class Line:
     """One job at a time, first come first served.
 
-    A job that was given up but is still running loses its place, so it can't stop the process. Until it
+    A job that is still running at its deadline loses its place, so it can't stop the process. Until it
     really ends, it holds up only the jobs that could tread on it.
     """
 
@@ -60,7 +60,7 @@ class Line:
             self._admit_next()
 
     def pass_an_overdue_job(self) -> None:
-        """Its own waiter normally sees to that, but may be on an event loop that a later one is blocking."""
+        """Its own waiter may have been cancelled, or be on an event loop that a later one is blocking."""
         job = self._current
         if job and job.started and time.perf_counter() > job.started + job.timeout:
             self.leave(job)

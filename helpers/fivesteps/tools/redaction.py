@@ -22,11 +22,11 @@ _SHAPES = re.compile(
     | \b(?:AKIA|ASIA)(?=[A-Z]{0,15}\d)[A-Z0-9]{16}\b                       # AWS
     | \beyJ[\w-]{8,400}\.[\w-]{8,}\.?[\w-]*                                # a JSON Web Token
     | (?<=Bearer\ )(?=[A-Za-z._~+/=-]{0,60}\d)[\w.~+/=-]{12,}
-    | (?<=[Aa]uthorization:\ Basic\ )[A-Za-z0-9+/]{12,}=*
+    | (?<=[Aa]uthorization:\ (?:Basic|Token)\ )[A-Za-z0-9+/]{12,}=*
     """,
     re.VERBOSE,
 )
-_PASSWORD_IN_URL = re.compile(r"(?P<before>://[^\s/:@]{0,100}:)[^\s/]{1,200}(?=@)")
+_PASSWORD_IN_URL = re.compile(r"(?P<before>://[^\s/:@]{0,100}:)(?!\d+[?#])[^\s/]{1,200}(?=@)")
 
 # 2. Credentials that are known by their name: a key of a dict, or `name=value` in text.
 _NAME_AND_VALUE = re.compile(
@@ -70,9 +70,11 @@ def holds_credential(name: str, value: Any) -> bool:
         return False
     if isinstance(value, bytes):
         value = value.decode("ascii", "replace")
+    if isinstance(value, int) and value >= 100_000:  # a smaller one is more likely a count
+        value = str(value)
     if not isinstance(value, str) or not value or value.startswith(HIDDEN[:9]):
         return False
-    return kind == "sure" or _looks_random(value.removeprefix("Bearer ").removeprefix("Basic "))
+    return kind == "sure" or _looks_random(re.sub(r"^(Bearer|Basic|Token|Bot|ApiKey) ", "", value))
 
 
 @lru_cache(maxsize=1024)

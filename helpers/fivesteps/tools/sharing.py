@@ -6,13 +6,14 @@ This reads only what is in plain sight: globals, closures, bound arguments and a
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import Any
 
 from fivesteps.workers import submit
 
 _DEEPEST = 4
-_CODE = (FunctionType, MethodType, BuiltinFunctionType, partial)  # followed, but they hold no state
+# These are followed, but hold no state themselves.
+_CODE = (FunctionType, MethodType, BuiltinFunctionType, MethodDescriptorType, partial)
 _CONSTANTS = (str, bytes, int, float, tuple, frozenset, type, ModuleType, type(None))
 _SAFE_TO_SHARE = {
     "threading",
@@ -79,8 +80,11 @@ def _named_by(function: FunctionType) -> Iterator[Any]:
             continue
     for value in values:
         yield value
-        if isinstance(value, ModuleType) and value.__name__ not in sys.stdlib_module_names:
-            yield from (vars(value).get(name) for name in names)  # as in `db.connection`
+        is_own_module = isinstance(value, ModuleType) and value.__name__ not in sys.stdlib_module_names
+        if is_own_module or isinstance(value, type):
+            yield from (getattr(value, name) for name in names & vars(value).keys())  # as in `db.connection`
+        methods = (vars(type(value)).get(name) for name in names)  # as in `repository.query()`
+        yield from (each for each in methods if isinstance(each, FunctionType))
 
 
 def _names_in(code: CodeType) -> set[str]:

@@ -70,6 +70,8 @@ def _from_data_library(value: Any) -> Any:
         return value.rename_columns(numbered(value.column_names)).to_pylist()
     if getattr(getattr(value, "dtype", None), "names", None):  # NumPy's records
         return list(value) if value.ndim else _row(value.dtype.names, value)
+    if getattr(getattr(value, "dtype", None), "kind", None) in ("M", "m"):  # tolist() would give nanoseconds
+        value = value.astype(str)
     for method in ("to_dicts", "to_pylist", "to_list", "tolist"):
         if hasattr(value, method):
             return as_json_type(getattr(value, method)())
@@ -82,6 +84,9 @@ def _from_pandas(table: Any) -> Any:
     only_counts = not any(index.names) and index.dtype.kind == "i" and list(index) == list(range(len(index)))
     if only_counts and table.ndim == 1:
         return table.tolist()
+    is_one_row = table.ndim == 1 and not any(index.names) and index.inferred_type == "string"
+    if is_one_row:
+        return _row(index, table.tolist())
     if not only_counts:
         table = table.reset_index(allow_duplicates=True)
     names = numbered(_column_name(each) for each in table.columns)

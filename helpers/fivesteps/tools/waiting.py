@@ -141,7 +141,8 @@ class _Batch:
         return True
 
     def _give_up(self, job: Job, why: GivenUp) -> None:
-        if job.takes_turns:
+        keeps_its_place = why == "cancelled" and job.started  # until it ends, or its own deadline passes
+        if job.takes_turns and not keeps_its_place:
             self._line.leave(job)
         job.give_up(why)
 
