@@ -8,7 +8,6 @@ import ssl
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import cache
-from http.cookiejar import CookieJar
 from types import ModuleType
 from typing import Any
 
@@ -41,21 +40,21 @@ class Network:
         return {
             "verify": self.tls,
             "trust_env": self.proxies is not None,
-            "cookies": _NoCookies(),
             "follow_redirects": True,
             "limits": self.httpx.Limits(max_connections=MOST_CONNECTIONS, max_keepalive_connections=100),
         }
 
 
-class _NoCookies(CookieJar):
-    def extract_cookies(self, response: Any, request: Any) -> None:
-        """A cookie that one key was given must not go out with another."""
+def _without_cookies(pool: Any) -> Any:
+    """A cookie that one key was given must not go out with another."""
+    pool.cookies.extract_cookies = lambda response: None
+    return pool
 
 
 @cache
 def blocking_pool(network: Network) -> Any:
     pool = type("Pool", (TakesFirstAttempts, network.httpx.Client), {})
-    return pool(**network.settings())
+    return _without_cookies(pool(**network.settings()))
 
 
 _async_pools: dict[Any, dict[Network, Any]] = {}  # by event loop
@@ -74,7 +73,7 @@ async def async_pool(network: Network) -> Any:
         await anext(_closers[loop])
     pools = _async_pools[loop]
     if network not in pools:
-        pools[network] = _new_async_pool(network)
+        pools[network] = _without_cookies(_new_async_pool(network))
     return pools[network]
 
 
