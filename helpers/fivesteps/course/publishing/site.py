@@ -17,7 +17,13 @@ _CONFIG = {
     "extensions": ["myst_nb"],
     "html_theme": "furo",
     "root_doc": "README",
-    "include_patterns": ["README.md", "docs/*.md", "notebooks/[0-9][0-9]_*.ipynb", "data/*/README.md"],
+    "include_patterns": [
+        "README.md",
+        "CHANGELOG.md",
+        "docs/*.md",
+        "notebooks/[0-9][0-9]_*.ipynb",
+        "data/*/README.md",
+    ],
     "nb_execution_mode": "off",
     # A widget needs a kernel. Its static view is the next output.
     "nb_mime_priority_overrides": [("html", "application/vnd.jupyter.widget-view+json", None)],
