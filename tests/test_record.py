@@ -112,6 +112,13 @@ def test_record_refuses_a_key_and_says_where_it_was(said, place, capsys):
     assert not any(KEY in path.read_text(encoding="utf-8") for path in Path("cassettes").rglob("*.json"))
 
 
+def test_a_lesson_that_asks_no_model_gets_its_outputs_and_no_cassette():
+    assert main(write_lesson("6 * 7")) == 0
+    assert nbformat.read("mine.ipynb", 4).cells[1].outputs[0].data["text/plain"] == "42"
+    assert not Path("cassettes").exists()
+    assert "script" in start("mine").label
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has neither signal")
 @pytest.mark.parametrize("how", ["SIGINT", "SIGHUP"])
 def test_replies_survive_ctrl_c_and_a_closed_terminal(how):

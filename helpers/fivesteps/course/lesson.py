@@ -145,8 +145,10 @@ class Lesson:
 def start(name: str, mode: str | None = None, *, model: str | None = None, quiet: bool = False) -> Lesson:
     """Choose where replies come from: "replay" (the default), "local" (with `model`) or "live"."""
     mode, path = choose_mode(mode), find_cassette(name)
-    if mode == "replay" and not path.exists() and name not in (known := [each.stem for each in lessons()]):
-        raise SetupError(f"There is no lesson {name!r} to replay. The lessons are: {', '.join(known)}.")
+    known = [each.stem for each in [*lessons(), *sorted(Path().glob("*.ipynb"))]]
+    if mode == "replay" and not path.exists() and name not in known:  # a lesson may need no cassette
+        names = ", ".join(dict.fromkeys(known))
+        raise SetupError(f"There is no lesson {name!r} to replay. The lessons are: {names}.")
     if name in LESSON_EXTRAS:
         install_extra(LESSON_EXTRAS[name])
     recording = load_recording(path)
@@ -187,7 +189,9 @@ def load_recording(path: Path) -> "Recording":
 
 def find_cassette(name: str) -> Path:
     """Your own recording, in `cassettes/` beside the notebook, comes before the course's."""
-    own = Path(os.environ.get("FIVESTEPS_CASSETTES", "cassettes")) / f"{name}.json"
+    if folder := os.environ.get("FIVESTEPS_CASSETTES"):  # `fivesteps record` is trying a fresh recording
+        return Path(folder) / f"{name}.json"
+    own = Path("cassettes", f"{name}.json")
     return own if own.exists() else CASSETTES / f"{name}.json"
 
 

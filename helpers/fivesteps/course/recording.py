@@ -51,11 +51,15 @@ def record(path: Path, mode: str, keep: bool = False) -> None:
         raise _holds_a_key(path, (fresh / REFUSAL_FILE).read_text(encoding="utf-8"))
     _execute(notebook, path, "replay", {"FIVESTEPS_CASSETTES": str(fresh)})
     _save(notebook, path, mode)
-    for cassette in fresh.glob("*.json"):
+    recorded = list(fresh.glob("*.json"))
+    for cassette in recorded:
         cassette.replace(cassettes / cassette.name)
+    if not recorded:  # the lesson asks no model now, so older replies would only mislabel it
+        (cassettes / f"{path.stem}.json").unlink(missing_ok=True)
     shutil.rmtree(unfinished, ignore_errors=True)
-    with suppress(OSError):  # other lessons are unfinished
+    with suppress(OSError):  # a folder that holds anything stays
         unfinished.parent.rmdir()
+        cassettes.rmdir()
 
 
 def _save(notebook: Any, path: Path, mode: str) -> None:
