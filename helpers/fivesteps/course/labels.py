@@ -28,6 +28,19 @@ def replay_label(origins: list[Json]) -> str:
     return f"Replay, with no key and no network: replies were recorded from {_places(origins)}."
 
 
+def session_label(gemini: Source) -> str:
+    """For a lesson on Gemini's Live API, where a session is either real or a script."""
+    if gemini.mode == "live":
+        return (
+            f"Live, at your cost. Sessions that name a Gemini model go to {gemini.server}. "
+            f"The others are scripts, and say so. {UNPAID_TIER}"
+        )
+    return (
+        "Scripted: every reply in this lesson is a script, written by us and shown in its cell. "
+        "No local model speaks Gemini Live, so a real session needs live mode and a Gemini key."
+    )
+
+
 def live_label(sources: dict[str, Source], choices: Choices, subject: str | None) -> str:
     """`subject` is the vendor that the lesson is about, if it is about one."""
     live = {vendor: source for vendor, source in sources.items() if source.mode == "live"}
