@@ -19,33 +19,30 @@ COMPARED = ("text/plain", "text/html", "text/markdown")
 
 
 class LessonKernel:
-    def __init__(self, name, client):
+    def __init__(self, name, client, run_all_outputs=None):
+        """Does Run All, unless it is given the outputs that each code cell has had in this kernel."""
         self.name, self.client = name, client
         self.cells = nbformat.read(NOTEBOOKS / f"{name}.ipynb", as_version=4).cells
         self.code = [number for number, cell in enumerate(self.cells) if cell.cell_type == "code"]
-        self.first_outputs = {number: self.run(self.cells[number].source) for number in self.code}
+        if run_all_outputs is None:
+            run_all_outputs = [self.outputs_of(self.cells[number].source) for number in self.code]
+        self.first_outputs = dict(zip(self.code, map(as_shown, run_all_outputs), strict=True))
         for number, output in self.first_outputs.items():
             assert "error" not in output, f"Run All stopped at cell {number}: {output['error']}"
 
-    def run(self, source):
-        """What a cell shows, by kind of output, without what may differ between runs."""
-        shown = defaultdict(str)
+    def outputs_of(self, source):
+        outputs = []
 
         def collect(message):
-            kind, content = message["msg_type"], message["content"]
-            if kind == "stream":
-                shown[content["name"]] += content["text"]
-            elif kind == "error":
-                shown["error"] += f"{content['ename']}: {content['evalue']}"
-                shown["traceback"] += "\n".join(content["traceback"])
-            elif kind in ("display_data", "execute_result"):
-                for mime in COMPARED:
-                    shown[mime] += content["data"].get(mime, "") + "\n"
+            outputs.append({"output_type": message["msg_type"], **message["content"]})
 
         self.client.execute_interactive(
             source, output_hook=collect, timeout=300, allow_stdin=False, stop_on_error=False
         )
-        return {kind: sanitised(text) for kind, text in shown.items()}
+        return outputs
+
+    def run(self, source):
+        return as_shown(self.outputs_of(source))
 
     def value(self, expression):
         return ast.literal_eval(self.run(f"print(repr({expression}))")["stdout"])
@@ -85,6 +82,22 @@ class LessonKernel:
                 changes = difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm="", n=0)
                 return f"Cell {number} changed its {kind}:\n" + "\n".join(list(changes)[2:])[:1200]
         return ""
+
+
+def as_shown(outputs):
+    """What a cell shows, by kind of output, without what may differ between runs."""
+    shown = defaultdict(str)
+    for output in outputs:
+        kind = output["output_type"]
+        if kind == "stream":
+            shown[output["name"]] += output["text"]
+        elif kind == "error":
+            shown["error"] += f"{output['ename']}: {output['evalue']}"
+            shown["traceback"] += "\n".join(output["traceback"])
+        elif kind in ("display_data", "execute_result"):
+            for mime in COMPARED:
+                shown[mime] += output["data"].get(mime, "") + "\n"
+    return {kind: sanitised(text) for kind, text in shown.items()}
 
 
 def sanitised(text):

@@ -1,5 +1,6 @@
 """Loaded by every pytest run, for notebooks too: always replay, reach only loopback, and sanitise outputs."""
 
+import gc
 import os
 import runpy
 import sys
@@ -22,6 +23,7 @@ def install_what_tests_need():
 
 
 def pytest_configure(config):
+    gc.set_threshold(50_000)  # as in offline/sitecustomize.py
     if not hasattr(config, "workerinput"):  # once, and not in each of xdist's workers
         install_what_tests_need()
     for name in list(os.environ):
@@ -35,3 +37,7 @@ def pytest_configure(config):
     )
     runpy.run_path(str(TESTS / "offline" / "sitecustomize.py"))
     config.option.nbval_sanitize_with = str(TESTS / "nbval.cfg")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each collection would walk every module that the tests import

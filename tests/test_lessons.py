@@ -1,6 +1,7 @@
 """Each lesson off the happy path, in one kernel: other answers, cells run again, solutions pasted in.
 
-`pytest -n0 tests/test_lessons.py -k 05` tries one lesson, and `-rP` prints every verdict.
+`pytest -n0 tests/test_lessons.py -k 05` tries one lesson, and `-rP` prints every verdict. In a run of the
+whole suite, lesson_plugin.py runs these after each notebook's cells, the slow ones only with `--thorough`.
 """
 
 import re
@@ -28,14 +29,11 @@ def kernel(request):
 
 
 def answers_to(lesson):
-    """(exercise, "right" or "wrong", remark, code) for each solution and each section of the answers file."""
-    answers = [
-        (name, "right", "the solution", solution_source(lesson, name)) for name in exercises_of(lesson)
-    ]
-    if answers:
-        parts = HEADING.split((ANSWERS / f"{lesson}.py").read_text(encoding="utf-8"))
-        answers += zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True)
-    return answers
+    """(exercise, "right" or "wrong", remark, code) for each section of the answers file."""
+    if not exercises_of(lesson):
+        return []
+    parts = HEADING.split((ANSWERS / f"{lesson}.py").read_text(encoding="utf-8"))
+    return list(zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True))
 
 
 def test_there_are_enough_exercises_and_answers(kernel):
@@ -43,7 +41,7 @@ def test_there_are_enough_exercises_and_answers(kernel):
     assert len(exercises) in (2, 3) or kernel.name.startswith("00")
     counts = Counter((name, kind) for name, kind, _, _ in answers_to(kernel.name))
     for name in exercises:
-        assert counts[name, "right"] >= 4, f"{name} needs three right answers besides its solution"
+        assert counts[name, "right"] >= 3, f"{name} needs three right answers besides its solution"
         assert counts[name, "wrong"] >= 5, f"{name} needs five wrong answers"
 
 
@@ -56,9 +54,19 @@ def test_starters_are_not_solved_yet(kernel):
     assert not faults, "\n".join(faults)
 
 
+def test_solutions_pass(kernel):
+    solutions = {name: solution_source(kernel.name, name) for name in exercises_of(kernel.name)}
+    assert_judged_truly(kernel, [(name, "right", "the solution", code) for name, code in solutions.items()])
+
+
+@pytest.mark.thorough
 def test_answers_are_judged_truly(kernel):
+    assert_judged_truly(kernel, answers_to(kernel.name))
+
+
+def assert_judged_truly(kernel, answers):
     faults = []
-    for name, kind, remark, code in answers_to(kernel.name):
+    for name, kind, remark, code in answers:
         status, message = kernel.verdict(name, code)
         report = f"{name} {kind}: {remark}\n{message}\n"
         print(report)
@@ -73,6 +81,7 @@ def test_answers_are_judged_truly(kernel):
     assert not faults, "\n".join(faults)
 
 
+@pytest.mark.thorough
 def test_any_cell_can_be_rerun_alone_even_with_the_solutions_pasted(kernel):
     exercises = {kernel.exercise_cell(name): name for name in exercises_of(kernel.name)}
     faults = [kernel.rerun(number) for number in exercises]

@@ -1,5 +1,6 @@
 """Refuses every connection and name look-up beyond loopback. Kernels and subprocesses load it at start-up."""
 
+import gc
 import ipaddress
 import sys
 
@@ -24,3 +25,6 @@ def guard(event, args):
 
 
 sys.addaudithook(guard)
+
+if __name__ == "sitecustomize":  # and not in the benchmarks, which borrow the guard
+    gc.set_threshold(50_000)  # collecting less often takes a fifth off the time that imports need
