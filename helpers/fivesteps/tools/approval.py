@@ -90,13 +90,13 @@ class Waiting(Result):
 
     def decide(self, approve: bool, by: Who = None) -> Result:
         """Run the write or deny it. Only the first decision counts. `by` goes in the audit log."""
-        return drive(self._deciding(Decision(as_decision(approve), as_user(by))))
+        return drive(self.deciding(approve, by))
 
     async def decide_async(self, approve: bool, by: Who = None) -> Result:
-        return await drive_async(self._deciding(Decision(as_decision(approve), as_user(by))))
+        return await drive_async(self.deciding(approve, by))
 
-    def _deciding(self, decision: Decision) -> Actions[Result]:
-        once = self._once
+    def deciding(self, approve: bool, by: Who) -> Actions[Result]:
+        decision, once = Decision(as_decision(approve), as_user(by)), self._once
         while not once.lock.acquire(blocking=False):  # another click got here first
             yield pause(0.02)
         try:

@@ -24,21 +24,32 @@ class TurnOfCalls:
     ) -> None:
         self._checked, self._user = checked, user
         self._executor, self._audit, self._waiter = executor, audit, waiter
+        self._jobs: dict[int, Job] = {}  # by the position of the call
         self.results: list[Result] = []
 
     def running(self) -> Actions[list[Result]]:
-        jobs: dict[int, Job] = {}
+        jobs = self.make_jobs()
+        try:
+            if jobs:
+                yield self._waiter.running(jobs)
+        finally:
+            self.finish()
+        return self.results
+
+    def make_jobs(self) -> list[Job]:
         for position, (each, span) in enumerate(self._checked):
             if isinstance(each, Checked):
                 with tracing.inside(span):
-                    jobs[position] = self._executor.job(each)
-        try:
-            if jobs:
-                yield self._waiter.running(list(jobs.values()))
-        finally:
-            for position, (each, span) in enumerate(self._checked):
-                self._record(each, jobs.get(position), span)
-        return self.results
+                    self._jobs[position] = self._executor.job(each)
+        return list(self._jobs.values())
+
+    @property
+    def is_over(self) -> bool:
+        return all(job.ended or job.given_up for job in self._jobs.values())
+
+    def finish(self) -> None:
+        for position, (each, span) in enumerate(self._checked):
+            self._record(each, self._jobs.get(position), span)
 
     def _record(self, checked: Checked | Result, job: Job | None, span: tracing.Span) -> None:
         verdict: Verdict

@@ -15,6 +15,7 @@ from fivesteps.tools.audit import AuditLog
 from fivesteps.tools.calls import TurnOfCalls
 from fivesteps.tools.definition import Tool, ToolError, tool
 from fivesteps.tools.execution import Checked, Executor
+from fivesteps.tools.flow import FlowOfCalls, NextCalls
 from fivesteps.tools.waiting import Waiter
 
 Tools = Iterable[Tool | Callable[..., Any]]
@@ -116,13 +117,19 @@ class Toolbox:
 
     def _calling(self, calls: Sequence[Call], user: User | None) -> Actions[list[Result]]:
         results = yield from self.checked(calls, user).running()
-        for position, held in enumerate(results):
-            if held.error == "needs_approval":
-                # Copies, so nothing that happens to the arguments from now on can change what runs.
-                call, shown = copy.deepcopy(calls[position]), copy.deepcopy(held.call)
-                write_for = partial(self.decided, call, shown, user=user)
-                results[position] = Waiting(held.call, held.content, held.error, _write_for=write_for)
-        return results
+        return [self._decidable(call, result, user) for call, result in zip(calls, results, strict=True)]
+
+    def calling_as_ready(self, next_calls: NextCalls, user: User | None) -> Actions[None]:
+        """For a plan: `next_calls` is told of results as they come, and gives the calls that can now run."""
+        flow = FlowOfCalls(next_calls, partial(self.checked, user=user), partial(self._decidable, user=user))
+        return flow.running(self._waiter)
+
+    def _decidable(self, call: Call, result: Result, user: User | None) -> Result:
+        if result.error != "needs_approval":
+            return result
+        # Copies, so nothing that happens to the arguments from now on can change what runs.
+        write_for = partial(self.decided, copy.deepcopy(call), copy.deepcopy(result.call), user=user)
+        return Waiting(result.call, result.content, result.error, _write_for=write_for)
 
     def _check(self, call: Call, user: User | None, earlier: Sequence[Call]) -> Checked | Result:
         fail = self._executor.failure

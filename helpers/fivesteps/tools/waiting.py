@@ -17,6 +17,8 @@ from fivesteps.tools.sharing import thread_bound_connections
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
 
+MoreJobs = Callable[[], Sequence[Job]]
+
 _LONGEST_NAP = 0.2  # a long wait hides Ctrl-C on Windows
 
 
@@ -27,17 +29,18 @@ class Waiter:
         self._at_once = at_once
         self._apps_loop = _running_loop()
 
-    def running(self, jobs: Sequence[Job]) -> Action:
-        return Action(partial(self._block, jobs), partial(self._await, jobs))
+    def running(self, jobs: Sequence[Job], more: MoreJobs = tuple) -> Action:
+        """`more` is asked for further jobs at the start, and whenever one may have ended."""
+        return Action(partial(self._block, jobs, more), partial(self._await, jobs, more))
 
-    def _block(self, jobs: Sequence[Job]) -> None:
+    def _block(self, jobs: Sequence[Job], more: MoreJobs) -> None:
         woken = threading.Event()
-        with _Batch(jobs, self._at_once, self._loop_that_sent_us(), wake=woken.set) as batch:
+        with _Batch(jobs, more, self._at_once, self._loop_that_sent_us(), wake=woken.set) as batch:
             while batch.move_on():
                 woken.wait(batch.nap)
                 woken.clear()
 
-    async def _await(self, jobs: Sequence[Job]) -> None:
+    async def _await(self, jobs: Sequence[Job], more: MoreJobs) -> None:
         import asyncio
 
         loop, woken = asyncio.get_running_loop(), asyncio.Event()
@@ -47,7 +50,7 @@ class Waiter:
             with suppress(RuntimeError):  # a job that was left behind can outlive the loop
                 loop.call_soon_threadsafe(woken.set)
 
-        with _Batch(jobs, self._at_once, loop, wake) as batch:
+        with _Batch(jobs, more, self._at_once, loop, wake) as batch:
             while batch.move_on():
                 alarm = loop.call_later(batch.nap, woken.set)
                 await woken.wait()
@@ -71,17 +74,27 @@ def _running_loop() -> "AbstractEventLoop | None":
 
 class _Batch:
     def __init__(
-        self, jobs: Sequence[Job], at_once: int, loop: "AbstractEventLoop | None", wake: Callable[[], None]
+        self,
+        jobs: Sequence[Job],
+        more: MoreJobs,
+        at_once: int,
+        loop: "AbstractEventLoop | None",
+        wake: Callable[[], None],
     ) -> None:
         self._at_once, self._wake, self._line = at_once, wake, current_line()
-        self._not_begun = deque(jobs)
+        self._more, self._loop = more, loop
+        self._not_begun: deque[Job] = deque()
         self._begun: list[Job] = []  # running, or in the line
         self._to_run_here: deque[Job] = deque()
         self._held_up_since: dict[Job, float] = {}
         self.nap = _LONGEST_NAP  # seconds until something must be looked at again
+        self._add(jobs)
+
+    def _add(self, jobs: Sequence[Job]) -> None:
         for job in jobs:
-            job.loop = loop
-            job.when_ended.append(wake)
+            job.loop = self._loop
+            job.when_ended.append(self._wake)
+            self._not_begun.append(job)
 
     def __enter__(self) -> "_Batch":
         return self
@@ -98,6 +111,7 @@ class _Batch:
         self._line.pass_an_overdue_job()
         self.nap = _LONGEST_NAP
         self._begun = [job for job in self._begun if not self._is_over(job)]
+        self._add(self._more())
         while self._not_begun and len(self._begun) < self._at_once:
             job = self._not_begun.popleft()
             self._begun.append(job)
