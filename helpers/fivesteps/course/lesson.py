@@ -39,6 +39,7 @@ class Lesson:
     mode: str
     _player: "Player" = field(repr=False)
     _choices: Choices = field(repr=False)
+    _folder: Path = field(default_factory=Path.cwd, repr=False)  # the notebook's, even after a later %cd
 
     def connect(self, format: str, *, data: str | os.PathLike[str] | None = None, **options: Any) -> Model:
         """Like `connect`, but in live mode a vendor with no key gives way to one that has a key.
@@ -122,12 +123,12 @@ class Lesson:
 
     def check(self, exercise: object, answer: Any) -> exercises.Verdict:
         """Try your answer to an exercise, and say what is wrong with it."""
-        verdict = exercises.check(self.name, exercise, answer)
+        verdict = exercises.check(self.name, exercise, answer, self._folder)
         _display(verdict.view())
         return verdict
 
     def solution(self, exercise: object) -> None:
-        _display(show.code(exercises.solution_source(self.name, exercise)))
+        _display(show.code(exercises.solution_source(self.name, exercise, self._folder)))
 
     @contextmanager
     def switched_to(self, mode: str) -> Iterator["Lesson"]:

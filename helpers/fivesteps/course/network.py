@@ -4,6 +4,7 @@ import os
 import ssl
 import urllib.request
 from collections.abc import Iterator
+from ipaddress import ip_address
 from pathlib import Path
 
 from fivesteps.providers.clients import LOOPBACK
@@ -29,6 +30,14 @@ def safe_settings() -> dict[str, str | None]:
         changes[name.lower()] = changes[name] = None
         changes |= {spelling: None for spelling in os.environ if spelling.upper() == name}
     return changes
+
+
+def is_this_machine(host: str) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified  # servers print 0.0.0.0 as their address
 
 
 def _proxies() -> dict[str, str]:

@@ -16,9 +16,12 @@ import nbformat
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
 from fivesteps.course.errors import SetupError
+from fivesteps.course.exercises.checking import FAILED
+from fivesteps.course.exercises.learners_code import fingerprint
 from fivesteps.course.files import replace_file
 from fivesteps.course.kernels import run_all
 from fivesteps.course.keys import KEY_NAMES, find_key
+from fivesteps.course.notebooks import code_cells, exercises_checked, lessons_started
 from fivesteps.course.replay.recorder import REFUSAL_FILE
 from fivesteps.course.replay.secrets import SHORTEST_KEY, keys_in_use, masked
 from fivesteps.course.show.panel import WIDGET_TYPE
@@ -32,13 +35,14 @@ _CHOICE = re.compile(r"^question = questions\[\d+\]", re.MULTILINE)
 def record(path: Path, mode: str, keep: bool = False) -> None:
     """Replace the notebook's cassette and saved outputs, or, if any cell fails, neither."""
     cassettes = CASSETTES if path.parent.resolve() == NOTEBOOKS.resolve() else path.parent / "cassettes"
-    unfinished = cassettes / ".unfinished" / path.stem
+    name = _lesson_name(path)
+    unfinished = cassettes / ".unfinished" / name
     notebook = nbformat.read(path, as_version=4)
     if mode == "replay":
         _execute(notebook, path, "replay", {})
         _save(notebook, path, mode)
         return
-    reuse = [cassettes / f"{path.stem}.json", *sorted(unfinished.rglob("*.json"))] if keep else []
+    reuse = [cassettes / f"{name}.json", *sorted(unfinished.rglob("*.json"))] if keep else []
     # Replies may cost money, so each goes straight to where --keep finds it, however this process ends.
     unfinished.mkdir(parents=True, exist_ok=True)
     fresh = Path(tempfile.mkdtemp(dir=unfinished)).absolute()
@@ -55,11 +59,34 @@ def record(path: Path, mode: str, keep: bool = False) -> None:
     for cassette in recorded:
         cassette.replace(cassettes / cassette.name)
     if not recorded:  # the lesson asks no model now, so older replies would only mislabel it
-        (cassettes / f"{path.stem}.json").unlink(missing_ok=True)
+        (cassettes / f"{name}.json").unlink(missing_ok=True)
     shutil.rmtree(unfinished, ignore_errors=True)
     with suppress(OSError):  # a folder that holds anything stays
         unfinished.parent.rmdir()
         cassettes.rmdir()
+
+
+def _lesson_name(path: Path) -> str:
+    """The name in `start()`, which is also the cassette's."""
+    started = lessons_started(code_cells(path))
+    if not started or path.stem in started:
+        return path.stem
+    if path.with_name(f"{Path(started[0]).name}.ipynb").exists():
+        raise SetupError(
+            f'{path.name} has start("{started[0]}"), so it would replace that lesson\'s cassette. '
+            f'Change it to start("{path.stem}").'
+        )
+    return started[0]
+
+
+def failing_starters(path: Path) -> dict[str, str]:
+    """The exercises whose saved verdict is a failure, each with the fingerprint of its cell."""
+    found: dict[str, str] = {}
+    for cell in nbformat.read(path, as_version=4).cells:
+        shown = (output.get("data", {}).get("text/plain", "") for output in cell.get("outputs", []))
+        if any(FAILED in text for text in shown):
+            found |= dict.fromkeys(exercises_checked(cell.source), fingerprint(cell.source))
+    return found
 
 
 def _save(notebook: Any, path: Path, mode: str) -> None:

@@ -19,10 +19,13 @@ def gigabytes(size: float) -> str:
     return f"{size / 1e9:.1f} GB"
 
 
-def check_memory(model_size: int) -> None:
-    needed = model_size * _MEMORY_FOR_EACH_BYTE
+def free_memory() -> int:
     limits = [limit for path in MEMORY_LIMITS for limit in _numbers_in(path)]
-    free = min([psutil.virtual_memory().available, *limits])
+    return min([psutil.virtual_memory().available, *limits])
+
+
+def check_memory(model_size: int) -> None:
+    needed, free = model_size * _MEMORY_FOR_EACH_BYTE, free_memory()
     if free < needed:
         raise LocalModelError(
             f"The model needs about {gigabytes(needed)} of memory, and {gigabytes(free)} is free. Close "
@@ -41,9 +44,9 @@ def check_disk(folder: Path, size: int) -> None:
         )
 
 
-def usable_cores() -> int:
+def usable_cores(logical: bool = False) -> int:
     """A thread more than there are cores makes llama.cpp many times slower, as its threads wait in step."""
-    counts = [psutil.cpu_count(logical=False) or 1]
+    counts = [psutil.cpu_count(logical=logical) or 1]
     if hasattr(os, "sched_getaffinity"):
         counts.append(len(os.sched_getaffinity(0)))
     match _numbers_in(CPU_LIMIT):

@@ -9,7 +9,8 @@ def double(answer):
         trial.expect_value(2 * number)
 """
 
-from .checking import Exercise, check, exercise, exercises_of, solution_source
+from .checking import Exercise, exercise
+from .finding import check, exercises_of, solution_source
 from .trials import Trial, attempt, attempt_tool, draws, look_at
 from .verdicts import Verdict, Wrong
 

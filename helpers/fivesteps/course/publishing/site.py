@@ -1,17 +1,23 @@
 """The static site: Sphinx, with MyST-NB for the lessons and the README as the front page."""
 
+import glob
 import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
-_CONFIG = {
+from fivesteps.course.folders import copy_files, lesson_files
+from fivesteps.course.notebooks import code_cells
+
+_CONFIG: dict[str, Any] = {
     "project": "Five Steps",
     "html_title": "Five Steps",
     "extensions": ["myst_nb"],
@@ -66,7 +72,35 @@ MANUAL
 
 
 def build(root: Path, folder: Path) -> bool:
-    """Write the site into `folder`. False if there were warnings, such as a broken link."""
+    """Write the course's site into `folder`. False if there were warnings, such as a broken link."""
+    return _build(root, folder, _CONFIG, _add_contents)
+
+
+def build_own(lessons: list[Path], folder: Path) -> bool:
+    """The same for somebody's own lessons. A file beside them goes in only if a page links to it."""
+    root = lessons[0].parent
+    for path in lessons:
+        code_cells(path)  # a damaged file gets a plain message
+    has_readme = (root / "README.md").is_file()
+    pages = "\n".join(f"/{path.stem}" for path in lessons)
+    options = ":hidden:" if has_readme else ":maxdepth: 1"
+    contents = f"\n\n```{{toctree}}\n:caption: Lessons\n{options}\n\n{pages}\n```\n"
+
+    def add_contents(app: Sphinx, page: str, source: list[str]) -> None:
+        if page == "README":
+            source[0] += contents
+
+    names = ["README.md", *(glob.escape(path.name) for path in lessons)]
+    config = _CONFIG | {"project": root.name, "html_title": root.name, "include_patterns": names}
+    with tempfile.TemporaryDirectory() as scratch:  # a copy has room for a front page, and holds no .env
+        copy = Path(scratch).resolve()
+        copy_files(lesson_files(root) | {Path(path.name): path for path in lessons}, copy)
+        if not has_readme:
+            (copy / "README.md").write_text(f"# {root.name}\n", encoding="utf-8")
+        return _build(copy, folder, config, add_contents)
+
+
+def _build(root: Path, folder: Path, config: dict[str, Any], add_contents: Callable[..., None]) -> bool:
     with tempfile.TemporaryDirectory() as scratch, patch_docutils(), docutils_namespace():
         html = Path(scratch, "html")
         app = Sphinx(
@@ -75,12 +109,12 @@ def build(root: Path, folder: Path) -> bool:
             html,
             Path(scratch, "trees"),
             "html",
-            dict(_CONFIG),
+            dict(config),
             status=None,
             warning=sys.stderr,
             warningiserror=True,
         )
-        app.connect("source-read", _add_contents)
+        app.connect("source-read", add_contents)
         app.connect("doctree-read", _keep_to_the_site, priority=100)
         app.connect("html-page-context", _add_style)
         app.build()

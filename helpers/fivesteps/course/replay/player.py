@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import date
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,6 +12,7 @@ from vcr.cassette import Cassette
 
 from fivesteps.conversation import Json
 from fivesteps.course.modes import REPLAY_URL, VENDORS
+from fivesteps.course.network import is_this_machine
 from fivesteps.course.replay.cassette import Exchange, Recording
 from fivesteps.course.replay.misses import explain_miss
 from fivesteps.course.replay.recorder import Recorder
@@ -68,7 +68,7 @@ class Player(Cassette):  # type: ignore[misc]
         host = urlsplit(url).hostname or ""
         if url.startswith(REPLAY_URL):
             return False
-        if _is_this_machine(host) or "live" in self._modes:
+        if is_this_machine(host) or "live" in self._modes:
             return True
         return "local" in self._modes and not host.endswith(_VENDOR_HOSTS)
 
@@ -133,11 +133,3 @@ class Player(Cassette):  # type: ignore[misc]
         if self.recorder:
             self.recorder.keep(exchange)
         return exchange
-
-
-def _is_this_machine(host: str) -> bool:
-    try:
-        address = ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    return address.is_loopback or address.is_unspecified  # servers print 0.0.0.0 as their address
