@@ -7,7 +7,9 @@ import multiprocessing
 import os
 import struct
 import zlib
+from unittest.mock import patch
 
+import aiohttp
 import anthropic
 import openai
 import pytest
@@ -166,13 +168,14 @@ def test_a_key_with_no_workspace_is_explained_and_can_be_given_one(monkeypatch):
     assert asyncio.run(Agent(connect("anthropic", api_key=UNSCOPED_KEY)).ask_async("Hi")).answer
 
 
+@pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize("is_async", [False, True])
 @pytest.mark.parametrize("format", ["openai-chat", "anthropic"])
-def test_later_requests_have_the_first_ones_headers_and_the_same_retries(serve, format, is_async):
+def test_later_requests_have_the_first_ones_headers_and_the_same_retries(serve, format, is_async, stream):
     busy, refused = (503, {"error": "Busy"}, {"retry-after-ms": "1"}), (400, {"error": "No"})
     failures = []
     server = serve(lambda request: failures.pop() if failures else hello(format)(request))
-    agent = Agent(connect(format, base_url=server.url, api_key="made-up"))
+    agent = Agent(connect(format, base_url=server.url, api_key="made-up"), stream=stream)
 
     def outcome(*replies):
         failures[:], before = replies, len(server.seen)
@@ -191,3 +194,37 @@ def test_later_requests_have_the_first_ones_headers_and_the_same_retries(serve, 
     for request in server.seen[:2]:
         del request.headers["content-length"]
     assert dict(server.seen[0].headers) == dict(server.seen[1].headers)
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+@pytest.mark.parametrize("format", ["openai-chat", "anthropic"])
+def test_a_later_stream_that_is_cut_off_ends_the_run_as_the_first_does(serve, format, is_async):
+    cut_off = 200, b"data: {", {"content-length": 99, "connection": "close"}
+    server = serve(lambda request: cut_off)
+    agent = Agent(connect(format, base_url=server.url, api_key="made-up"), stream=True)
+    runs = [asyncio.run(agent.ask_async("Hi")) if is_async else agent.ask("Hi") for _ in range(2)]
+    assert [run.status for run in runs] == ["unavailable", "unavailable"]
+    assert len(server.seen) == 2  # a stream that has begun is never sent again
+
+
+def test_a_crowds_first_request_is_sent_before_its_last_connects(serve):
+    server = serve(hello("openai-chat"))
+    agent = Agent(connect("openai-chat", base_url=server.url, api_key="made-up"))
+    steps = []
+
+    def noting(step, method):
+        def noted(*arguments, **options):
+            steps.append(step)
+            return method(*arguments, **options)
+
+        return noted
+
+    async def crowd():
+        return await asyncio.gather(*(agent.ask_async("Hi") for _ in range(150)))
+
+    with (
+        patch.object(aiohttp.TCPConnector, "connect", noting("connect", aiohttp.TCPConnector.connect)),
+        patch.object(aiohttp.ClientRequest, "send", noting("send", aiohttp.ClientRequest.send)),
+    ):
+        assert {run.answer for run in asyncio.run(crowd())} == {"Hello."}
+    assert "connect" in steps[steps.index("send") :]

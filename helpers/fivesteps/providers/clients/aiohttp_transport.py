@@ -3,6 +3,7 @@
 The SDKs' own version of this keeps cookies, and google-genai has none.
 """
 
+import asyncio
 import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from types import ModuleType
 from typing import Any
 
 import aiohttp
+
+_STARTED_TOGETHER = 16
 
 
 def aiohttp_transport(httpx: ModuleType, tls: ssl.SSLContext, most_connections: int) -> Any:
@@ -19,6 +22,16 @@ def aiohttp_transport(httpx: ModuleType, tls: ssl.SSLContext, most_connections: 
         cookie_jar=aiohttp.DummyCookieJar(),
         auto_decompress=False,  # httpx does that
     )
+
+    door = asyncio.Semaphore(_STARTED_TOGETHER)
+
+    async def wait_at_the_door() -> None:
+        """Let a crowd in a few at a time, so that the first are on their way while the rest get ready.
+
+        asyncio would take a thousand requests through each step of connecting before it sent any.
+        """
+        async with door:
+            await asyncio.sleep(0)
 
     @contextmanager
     def as_httpx_errors() -> Iterator[None]:
@@ -46,12 +59,13 @@ def aiohttp_transport(httpx: ModuleType, tls: ssl.SSLContext, most_connections: 
 
     class Transport(httpx.AsyncBaseTransport):  # type: ignore[misc, name-defined]
         async def handle_async_request(self, request: Any) -> Any:
+            await wait_at_the_door()
             seconds = request.extensions.get("timeout", {})
             with as_httpx_errors():
                 response = await session.request(
                     request.method,
                     str(request.url),
-                    headers=request.headers.multi_items(),
+                    headers=[(name.decode(), value.decode()) for name, value in request.headers.raw],
                     data=request.content,
                     allow_redirects=False,
                     timeout=aiohttp.ClientTimeout(

@@ -7,6 +7,7 @@ import importlib
 import inspect
 import os
 import sys
+from contextlib import aclosing, closing
 from types import ModuleType
 from typing import Any, ClassVar
 
@@ -17,7 +18,7 @@ from fivesteps.providers import vendors
 from fivesteps.providers.clients.base import Client
 from fivesteps.providers.clients.pools import async_pool, blocking_pool
 from fivesteps.providers.clients.settings import Connection
-from fivesteps.providers.clients.shortcut import as_first_attempt, copier_of
+from fivesteps.providers.clients.shortcut import Copier, as_first_attempt, copier_of, succeeded
 from fivesteps.providers.clients.streams import AsyncChunks, Chunks
 from fivesteps.providers.errors import missing_key
 
@@ -33,7 +34,7 @@ class _JsonSdkClient(Client):
 
     def __init__(self, connection: Connection, own: Any) -> None:
         super().__init__(connection, own)
-        self._copiers: dict[str, Any] = {}  # for each path that the SDK has built a request to
+        self._copiers: dict[tuple[str, bool], Copier] = {}  # by path, and whether it streams
 
     @property
     def _sdk(self) -> Any:
@@ -82,51 +83,78 @@ class _JsonSdkClient(Client):
         return own, None
 
     def _post(self, client: Any, path: str, body: Json) -> bytes:
-        attempt = None
-        if path in self._copiers:
-            try:
-                attempt = blocking_pool(self.network).send(self._copiers[path](content=_encoded(body)))
-                if attempt.status_code == 200:
-                    return bytes(attempt.content)
-            except Exception as error:
-                attempt = error
+        attempt = self._attempt(path, body, stream=False)
+        if succeeded(attempt):
+            return bytes(attempt.content)
         with as_first_attempt(attempt):
             response = client.post(**self._arguments(client, path, body), cast_to=self._httpx().Response)
-        return self._learn_from(response, client, path)
+        self._learn_from(response, client, path, stream=False)
+        return bytes(response.content)
 
     async def _post_async(self, client: Any, path: str, body: Json) -> bytes:
-        attempt = None
-        if path in self._copiers:
-            try:
-                pool = await async_pool(self.network)
-                attempt = await pool.send(self._copiers[path](content=_encoded(body)))
-                if attempt.status_code == 200:
-                    return bytes(attempt.content)
-            except Exception as error:
-                attempt = error
+        attempt = await self._attempt_async(path, body, stream=False)
+        if succeeded(attempt):
+            return bytes(attempt.content)
         with as_first_attempt(attempt):
             response = await client.post(
                 **self._arguments(client, path, body), cast_to=self._httpx().Response
             )
-        return self._learn_from(response, client, path)
-
-    def _learn_from(self, response: Any, client: Any, path: str) -> bytes:
-        """Only a request with a fixed key can be copied: a token or a signature is new each time."""
-        has_fixed_key = self._is_ours and client.api_key
-        if has_fixed_key and path not in self._copiers and not response.history:
-            self._copiers[path] = copier_of(response.request)
+        self._learn_from(response, client, path, stream=False)
         return bytes(response.content)
 
     def _chunks(self, client: Any, path: str, body: Json) -> Chunks:
+        attempt = self._attempt(path, body, stream=True)
+        if succeeded(attempt):
+            with closing(attempt):
+                yield from attempt.iter_bytes()
+            return
         streaming = {"cast_to": object, "stream": True, "stream_cls": self._sdk.Stream[object]}
-        with client.post(**self._arguments(client, path, body), **streaming) as stream:
+        with as_first_attempt(attempt):
+            stream = client.post(**self._arguments(client, path, body), **streaming)
+        with stream:
+            self._learn_from(stream.response, client, path, stream=True)
             yield from stream if _only_the_sdk_reads(stream) else stream.response.iter_bytes()
 
     async def _chunks_async(self, client: Any, path: str, body: Json) -> AsyncChunks:
+        attempt = await self._attempt_async(path, body, stream=True)
+        if succeeded(attempt):
+            async with aclosing(attempt):
+                async for chunk in attempt.aiter_bytes():
+                    yield chunk
+            return
         streaming = {"cast_to": object, "stream": True, "stream_cls": self._sdk.AsyncStream[object]}
-        async with await client.post(**self._arguments(client, path, body), **streaming) as stream:
+        with as_first_attempt(attempt):
+            stream = await client.post(**self._arguments(client, path, body), **streaming)
+        async with stream:
+            self._learn_from(stream.response, client, path, stream=True)
             async for chunk in stream if _only_the_sdk_reads(stream) else stream.response.aiter_bytes():
                 yield chunk
+
+    def _attempt(self, path: str, body: Json, stream: bool) -> Any:
+        """Send a copy of an earlier request. Gives the response or the exception; None if there is no copy."""
+        copier = self._copiers.get((path, stream))
+        if copier is None:
+            return None
+        try:
+            return blocking_pool(self.network).send(copier(_encoded(body)), stream=stream)
+        except Exception as error:
+            return error
+
+    async def _attempt_async(self, path: str, body: Json, stream: bool) -> Any:
+        copier = self._copiers.get((path, stream))
+        if copier is None:
+            return None
+        try:
+            pool = await async_pool(self.network)
+            return await pool.send(copier(_encoded(body)), stream=stream)
+        except Exception as error:
+            return error
+
+    def _learn_from(self, response: Any, client: Any, path: str, stream: bool) -> None:
+        """Only a request with a fixed key can be copied: a token or a signature is new each time."""
+        has_fixed_key = self._is_ours and client.api_key
+        if has_fixed_key and (path, stream) not in self._copiers and not response.history:
+            self._copiers[path, stream] = copier_of(response.request)
 
     def _arguments(self, client: Any, path: str, body: Json) -> Json:
         if self._is_ours:

@@ -8,18 +8,30 @@ own first attempt. Retries and errors therefore stay the SDK's.
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
 from typing import Any
+
+Copier = Callable[[bytes], Any]  # makes the same request with another body
 
 _first_attempt: ContextVar[list[Any] | None] = ContextVar("first_attempt", default=None)
 
 
-def copier_of(request: Any) -> Callable[..., Any]:
-    """A function that makes the same request with another `content`."""
-    headers = request.headers.copy()
-    del headers["Content-Length"]
-    make: Callable[..., Any] = type(request)
-    return partial(make, "POST", request.url, headers=headers, extensions=request.extensions)
+def copier_of(request: Any) -> Copier:
+    headers = [(name, value) for name, value in request.headers.raw if name.lower() != b"content-length"]
+    Request, ByteStream = type(request), type(request.stream)
+    url, extensions = request.url, request.extensions
+
+    def copy(body: bytes) -> Any:
+        # Given a stream in place of `content`, httpx takes the headers as they are.
+        all_headers = [*headers, (b"Content-Length", b"%d" % len(body))]
+        again = Request("POST", url, headers=all_headers, stream=ByteStream(body), extensions=extensions)
+        again.read()
+        return again
+
+    return copy
+
+
+def succeeded(attempt: Any) -> bool:
+    return attempt is not None and not isinstance(attempt, Exception) and attempt.status_code == 200
 
 
 @contextmanager
