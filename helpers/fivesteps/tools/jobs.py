@@ -89,6 +89,8 @@ class Job:
         self.ended = True
         for tell in self.when_ended:
             tell()
+        # Both refer back to this job, which would leave it, and all it holds, to the garbage collector.
+        self.when_ended, self.context = [], contextvars.Context()
 
     def _keep_stopping(self) -> None:
         """Again and again, because DuckDB drops an interrupt that is sent before the query starts."""

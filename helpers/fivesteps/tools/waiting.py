@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
 from fivesteps.drivers import Action
@@ -34,11 +35,12 @@ class Waiter:
         return Action(partial(self._block, jobs, more), partial(self._await, jobs, more))
 
     def _block(self, jobs: Sequence[Job], more: MoreJobs) -> None:
-        woken = threading.Event()
-        with _Batch(jobs, more, self._at_once, self._loop_that_sent_us(), wake=woken.set) as batch:
+        wakes: SimpleQueue[None] = SimpleQueue()  # lighter than a threading.Event
+        wake = partial(wakes.put, None)
+        with _Batch(jobs, more, self._at_once, self._loop_that_sent_us(), wake) as batch:
             while batch.move_on():
-                woken.wait(batch.nap)
-                woken.clear()
+                with suppress(Empty):
+                    wakes.get(timeout=batch.nap)
 
     async def _await(self, jobs: Sequence[Job], more: MoreJobs) -> None:
         import asyncio
