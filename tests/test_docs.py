@@ -17,6 +17,7 @@ EXAMPLES = {
         )
     )
 }
+del EXAMPLES["mcp.md"]  # test_mcp.py runs those, and checks more
 
 
 @pytest.mark.parametrize("page", EXAMPLES)

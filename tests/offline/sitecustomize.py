@@ -28,3 +28,4 @@ sys.addaudithook(guard)
 
 if __name__ == "sitecustomize":  # and not in the benchmarks, which borrow the guard
     gc.set_threshold(50_000)  # collecting less often takes a fifth off the time that imports need
+    sys.modules["rfc3987_syntax"] = None  # optional for jsonschema, and a second to import

@@ -4,16 +4,21 @@ import json
 import re
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError  # type: ignore[import-untyped]
-
 from fivesteps.conversation import Json
 from fivesteps.course.exercises import look_at
 
 
+def _jsonschema() -> Any:
+    """Beside JupyterLab it takes a second to import, which Run All need not spend on a blank exercise."""
+    import jsonschema  # type: ignore[import-untyped]
+
+    return jsonschema
+
+
 def expect_valid(schema: Json) -> None:
     try:
-        Draft202012Validator.check_schema(schema)
-    except SchemaError as error:
+        _jsonschema().Draft202012Validator.check_schema(schema)
+    except _jsonschema().SchemaError as error:
         place = ".".join(map(str, error.absolute_path))
         hint = ""
         if "type" in error.absolute_path:
@@ -24,13 +29,13 @@ def expect_valid(schema: Json) -> None:
 
 
 def expect_allows(schema: Json, arguments: Json, hint: str = "") -> None:
-    faults = [fault.message for fault in Draft202012Validator(schema).iter_errors(arguments)]
+    faults = [fault.message for fault in _jsonschema().Draft202012Validator(schema).iter_errors(arguments)]
     trial = look_at(schema, f"the arguments {json.dumps(arguments)}")
     trial.expect(not faults, "the schema to allow them", got=f"refused: {'; '.join(faults)}", hint=hint)
 
 
 def expect_refuses(schema: Json, arguments: Json, hint: str = "") -> None:
-    allowed = Draft202012Validator(schema).is_valid(arguments)
+    allowed = _jsonschema().Draft202012Validator(schema).is_valid(arguments)
     trial = look_at(schema, f"the arguments {json.dumps(arguments)}")
     trial.expect(not allowed, "the schema to refuse them", got="allowed", hint=hint)
 

@@ -131,7 +131,7 @@ class _JsonSdkClient(Client):
                 yield chunk
 
     def _attempt(self, path: str, body: Json, stream: bool) -> Any:
-        """Send a copy of an earlier request. Gives the response or the exception; None if there is no copy."""
+        """Send a copy of an earlier request. Gives the response or the exception, or None at first."""
         copier = self._copiers.get((path, stream))
         if copier is None:
             return None
