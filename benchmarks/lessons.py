@@ -11,38 +11,30 @@ from nbclient import NotebookClient
 
 from fivesteps.paths import NOTEBOOKS
 
-# What a lesson may load. The baseline imports those that it did load, and nothing of ours.
-LIBRARIES = [
-    *("openai", "openai.resources.responses", "openai.resources.chat", "anthropic"),
-    *("google.genai", "google.genai._gaos.google_genai", "google.genai.interactions"),
-    *("duckdb", "vcr", "pydantic", "ipywidgets", "matplotlib.figure", "matplotlib.backends.backend_agg"),
-    *(
-        "genai_prices",
-        "mcp",
-        "mcp.server",
-        "jsonschema",
-        "litellm",
-        "instructor",
-        "python_calamine",
-        "pandas",
-    ),
-]
 # A deliberate wait is time with the CPU idle, so the ratio is of CPU time, children included.
-REPORT = f"""
+REPORT = """
 import os, sys
+cpu = sum(os.times()[:4])
 peak = 1024 * int(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])
-print((sum(os.times()[:4]), peak, [name for name in {LIBRARIES} if name in sys.modules]))
+installed = [name for name, module in list(sys.modules.items()) if "site-packages" in repr(module)]
+print((cpu, peak, [name for name in installed if not name.startswith(("fivesteps", "__"))]))
 """
-OFFLINE = "import os; os.environ['LITELLM_LOCAL_MODEL_COST_MAP'] = 'True'"
+# The baseline imports every installed module that the lesson had loaded, and nothing of ours.
+BASELINE = """
+import contextlib, importlib, os
+os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
+for name in {libraries}:
+    with contextlib.suppress(ImportError):  # some modules are only listed under a second name
+        importlib.import_module(name)
+"""
 
 
 def lesson_costs(only: str = "") -> Iterator[dict[str, str]]:
     for path in sorted(NOTEBOOKS.glob(f"{only}*.ipynb")):
         cells = nbformat.read(path, as_version=4).cells
-        wall, cpu, memory, loaded = _run(cells, path.parent)
-        _, base_cpu, _, _ = _run(
-            [nbformat.v4.new_code_cell(f"{OFFLINE}\nimport {', '.join(loaded)}")], path.parent
-        )
+        wall, cpu, memory, libraries = _run(cells, path.parent)
+        baseline = nbformat.v4.new_code_cell(BASELINE.format(libraries=libraries))
+        _, base_cpu, _, _ = _run([baseline], path.parent)
         yield {
             "Lesson": path.stem,
             "Run All, s": f"{wall:.1f}",
@@ -57,4 +49,5 @@ def _run(cells: list[Any], folder: Path) -> tuple[float, float, int, list[str]]:
     NotebookClient(
         notebook, resources={"metadata": {"path": str(folder)}}, shutdown_kernel="immediate"
     ).execute()
-    return time.perf_counter() - started, *ast.literal_eval(notebook.cells[-1].outputs[0].text)
+    report = "".join(output.text for output in notebook.cells[-1].outputs)
+    return time.perf_counter() - started, *ast.literal_eval(report)
