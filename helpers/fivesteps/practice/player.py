@@ -91,15 +91,14 @@ class Player:
         choice, allowed = (request.choice, request.allowed) if self.obedient else ("auto", None)
         if place.held and choice != "none":
             return ScriptedTurn(calls=place.held[:1]), Place(place.step, place.held[1:], place.spread + 1)
-        count = len(self.steps)
-        start = min(place.step, count - 1) if self.repeat else place.step
+        count, start = len(self.steps), self.or_the_last(place.step)
         candidates = list(range(start, count))
         if choice == "required":  # a model that is always forced to call never gets to answer
             candidates += reversed(range(min(start, count)))
         for step in candidates:
             if choice == "required" and step != start and callable(self.steps[step]):
                 continue
-            turn = self.resolve(step, request, last_results(request, place.spread))
+            turn = self.resolve(step, request.format, last_results(request, place.spread))
             refusal = FORMATS[request.format].RULES.call_under_none
             if refusal and choice == "none" and turn.calls and request.tools:
                 raise replace(refusal)
@@ -108,20 +107,33 @@ class Player:
                 now = len(calls) if request.parallel or not self.obedient else 1
                 return replace(turn, calls=calls[:now]), Place(step + 1, calls[now:])
         if not candidates:
-            raise Refusal(
-                f"The script has {count} turn(s), and this request asks for turn {start + 1}. "
-                "Add a turn, or pass repeat=True to play the last one for ever."
-            )
+            raise self.past_the_end(start)
         names = f" of {', '.join(allowed)}" if allowed else ""
         raise Refusal(f"No turn of the script fits the tool choice '{choice}'{names}. Add one that does.")
 
-    def resolve(self, number: int, request: Request, results: list[Any]) -> ScriptedTurn:
+    def turn_at(self, number: int, format: str, results: list[Any]) -> ScriptedTurn:
+        """For a Live session, which keeps its own place and has no tool choice."""
+        number = self.or_the_last(number)
+        if number >= len(self.steps):
+            raise self.past_the_end(number)
+        return self.resolve(number, format, results)
+
+    def or_the_last(self, number: int) -> int:
+        return min(number, len(self.steps) - 1) if self.repeat else number
+
+    def past_the_end(self, number: int) -> Refusal:
+        return Refusal(
+            f"The script has {len(self.steps)} turn(s), and this request asks for turn {number + 1}. "
+            "Add a turn, or pass repeat=True to play the last one for ever."
+        )
+
+    def resolve(self, number: int, format: str, results: list[Any]) -> ScriptedTurn:
         """Work a step down to a turn, through its functions and failures."""
         step = self.steps[number]
         faults: list[tuple[str, int, int]] = []
         while not isinstance(step, ScriptedTurn):
             if isinstance(step, Fault):
-                faults.append(fault := (request.format, number, len(faults)))
+                faults.append(fault := (format, number, len(faults)))
                 if step.then is None or self.failures[fault] < step.times:
                     self.failures[fault] += 1
                     if step.status == "hang":
@@ -157,6 +169,10 @@ def as_reply(turn: ScriptedTurn, request: Request) -> Reply:
     format, number = request.format, len(request.turns) + 1
     if turn.stop == "paused" and format != "anthropic":
         raise Refusal(f"The script pauses this turn, which only anthropic can do, not {format}.")
+    if turn.go_away is not None:
+        raise Refusal(
+            f"This turn of the script has go_away, which only a Live session can play, not {format}."
+        )
     if turn.raw and format not in turn.raw:
         raise Refusal(f"This turn of the script has raw items for {', '.join(turn.raw)}, but not {format}.")
     prefix = "toolu" if format == "anthropic" else "call"

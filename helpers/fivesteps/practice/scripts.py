@@ -12,6 +12,8 @@ from . import server
 from .endpoint import Endpoint
 from .formats import FORMATS
 from .headers import check_headers
+from .live.session import FORMAT as LIVE
+from .live.session import Memory, Session
 from .neutral import Refusal, Reply, Request
 from .player import Player
 from .turns import Step
@@ -21,12 +23,14 @@ if TYPE_CHECKING:
     from google import genai
     from openai import OpenAI
 
+    from .live.server import Address
+
 PLACEHOLDER_KEY = "practice-key"
 _numbers = itertools.count(1)
 
 
 def script(*turns: Step, repeat: bool = False, obedient: bool = True) -> "Script":
-    """A stand-in for a model, which plays these turns in any of the five wire formats.
+    """A stand-in for a model, which plays these turns in any of the five wire formats, or in a Live session.
 
     Args:
         turns: Each is text, a `call`, a list of calls, a `turn`, a `fail`,
@@ -41,6 +45,10 @@ def script(*turns: Step, repeat: bool = False, obedient: bool = True) -> "Script
 
 def is_script_url(url: str) -> bool:
     """Whether a URL leads to a script in this process, and so to no real model."""
+    if str(url).startswith("wss://"):
+        from .live.server import is_ours
+
+        return is_ours(str(url))
     return bool(server.origin) and str(url).startswith(f"{server.origin}/script/")
 
 
@@ -52,7 +60,9 @@ class Script(Endpoint):
         self._player = player
         self._lock = threading.RLock()
         self._gemini_clients: list[genai.Client] = []
-        self._url = server.mount(f"/script/{next(_numbers)}", self)
+        self._handles: dict[str, Memory] = {}  # of Live sessions
+        self._prefix = f"/script/{next(_numbers)}"
+        self._url = server.mount(self._prefix, self)
 
     def __repr__(self) -> str:
         count = len(self._player.steps)
@@ -75,9 +85,24 @@ class Script(Endpoint):
             self.replies.append(answer[0])
             return answer
 
+    def open_session(self, headers: Mapping[str, str]) -> Session:
+        return Session(self._player, self._handles)
+
+    @property
+    def certificate(self) -> str:
+        """What a client of `base_url("gemini-live")` must trust, as PEM."""
+        return self._live_address().certificate
+
+    def _live_address(self) -> "Address":
+        from .live.server import mount  # few scripts need WebSockets and a certificate
+
+        return mount(self._prefix, self)
+
     def base_url(self, format: str) -> str:
+        if format == LIVE:
+            return self._live_address().origin + self._prefix
         if format not in (*FORMATS, "openai"):
-            raise ValueError(f"Unknown format {format!r}. Choose from {', '.join(FORMATS)}.")
+            raise ValueError(f"Unknown format {format!r}. Choose from {', '.join([*FORMATS, LIVE])}.")
         return self._url + "/v1" * format.startswith("openai")
 
     def connect(self, format: str, **options: Any) -> Model:
@@ -99,10 +124,20 @@ class Script(Endpoint):
         return Anthropic(base_url=self._url, http_client=http, **options)
 
     def gemini(self, **http_options: Any) -> "genai.Client":
+        return self._gemini_client(self._url, direct(), http_options)
+
+    def gemini_live(self, **http_options: Any) -> "genai.Client":
+        """A client for `aio.live.connect`, and for nothing else."""
+        trusting_us = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        trusting_us.load_verify_locations(cadata=self.certificate)
+        socket_options = {"ssl": trusting_us, "proxy": None}
+        return self._gemini_client(self.base_url(LIVE), direct() | socket_options, http_options)
+
+    def _gemini_client(self, url: str, async_options: Json, http_options: Json) -> "genai.Client":
         from google import genai
 
         options = genai.types.HttpOptions(
-            base_url=self._url, client_args=direct(), async_client_args=direct(), **http_options
+            base_url=url, client_args=direct(), async_client_args=async_options, **http_options
         )
         client = genai.Client(vertexai=False, api_key=PLACEHOLDER_KEY, http_options=options)
         self._gemini_clients.append(client)  # it closes when collected, even in mid-expression

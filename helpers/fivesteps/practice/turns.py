@@ -58,6 +58,7 @@ class ScriptedTurn:
     break_off: BreakOff | None = None
     same_index: bool = False
     delay: float = 0.0
+    go_away: float | None = None
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ def turn(
     break_off: BreakOff | bool = False,
     same_index: bool = False,
     delay: float = 0.0,
+    go_away: float | None = None,
 ) -> ScriptedTurn:
     """A turn of text and calls.
 
@@ -101,7 +103,9 @@ def turn(
         break_off: Stop a stream before its last fragment: "drop" (or True) the connection,
             "end" as if all were well, or send an "error" event.
         same_index: Stream every Chat Completions call with index 0, as some servers do.
-        delay: Seconds to wait before each fragment of a stream.
+        delay: Seconds to wait before each fragment of a stream. In a Live session, seconds that
+            each fragment of speech takes to play.
+        go_away: In a Live session, begin with a warning that the connection closes in this many seconds.
     """
     for part in parts:
         if not isinstance(part, str | ScriptedCall):
@@ -122,6 +126,7 @@ def turn(
         break_off="drop" if break_off is True else break_off or None,
         same_index=same_index,
         delay=delay,
+        go_away=go_away,
     )
 
 

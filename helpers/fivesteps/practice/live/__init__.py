@@ -1,0 +1,1 @@
+"""Gemini's Live API: a script played over one WebSocket, in place of requests."""
