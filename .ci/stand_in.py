@@ -6,6 +6,7 @@ from fivesteps.course.replay.cassette import Recording
 from fivesteps.paths import CASSETTES
 from fivesteps.practice import Script, call, turn
 from fivesteps.practice.formats import FORMATS
+from fivesteps.practice.live.messages import INVALID, Close
 from fivesteps.practice.neutral import Refusal
 from fivesteps.practice.player import Place, Player
 from fivesteps.providers import VENDOR
@@ -23,6 +24,11 @@ class StandIn(Script):
             raise Refusal("That is not a key of ours.", 401)
         return super().answer(format, body, model, headers)
 
+    def open_session(self, headers):
+        if self.vendor != "gemini" or headers.get("x-goog-api-key") != self.key:
+            raise Close(INVALID, "That is not a key of ours.")
+        return super().open_session(headers)
+
 
 class Borrower(Player):
     """Says what the recorded model said at the same point, in whichever format is asking."""
@@ -36,6 +42,12 @@ class Borrower(Player):
                 message = wire.said(exchange.reply)
                 self.said.setdefault(point(wire.read(exchange.request), exchange.request), message)
                 self.calls += message.calls
+
+    def turn_at(self, number, format, results):
+        """No cassette holds a Live session. Unlike the lesson's scripts, this speaks before it calls."""
+        if results:
+            return turn(f"The stand-in was told {results}")
+        return turn("Let me look.", call("revenue", city="Sibiu", month="2026-04"))
 
     def choose(self, request, place):
         names = tool_names(request.body)

@@ -19,6 +19,8 @@ LEARNERS = {
     "anthropic": ("anthropic", {}),
     "gemini": ("gemini", {}),
 }
+SESSIONS = "19_live"
+SUBJECTS = {"01_openai": "openai", "02_anthropic": "anthropic", "03_gemini": "gemini", SESSIONS: "gemini"}
 SETTINGS = ("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_")
 WATCH = "_watch = lesson.watch(); _heard = _watch.__enter__(); lesson.label"
 PROBE = "_replayed = any(not lesson.is_live(each.format) for each in _heard); _heard.clear(); _replayed"
@@ -38,6 +40,13 @@ def environment(vendor, stand_in, settings):
     }
 
 
+def for_sessions(stand_in, folder):
+    """A plain client opens a session only over TLS."""
+    certificate = folder / "stand-in.pem"
+    certificate.write_text(stand_in.certificate, encoding="ascii")
+    return {"GOOGLE_GEMINI_BASE_URL": stand_in.base_url("gemini-live"), "SSL_CERT_FILE": str(certificate)}
+
+
 def value_of(cell):
     return next(
         output.data["text/plain"] for output in cell.outputs if output.output_type == "execute_result"
@@ -49,6 +58,8 @@ def value_of(cell):
 def test_a_lesson_uses_the_key_that_there_is_and_marks_what_it_replays(lesson, learner, tmp_path):
     vendor, settings = LEARNERS[learner]
     stand_in = StandIn(lesson, vendor, KEY)
+    if lesson == SESSIONS:
+        settings = settings | for_sessions(stand_in, tmp_path)
     notebook = nbformat.read(NOTEBOOKS / f"{lesson}.ipynb", as_version=4)
     set_up, *cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     watch = nbformat.v4.new_code_cell(WATCH)
@@ -63,7 +74,7 @@ def test_a_lesson_uses_the_key_that_there_is_and_marks_what_it_replays(lesson, l
         message = f"{error.ename}: {error.evalue}\nin the cell:\n{failed.source}"
         raise pytest.fail.Exception(message, pytrace=False) from None
 
-    is_another_vendors = lesson[3:] in {"openai", "anthropic", "gemini"} - {vendor}
+    is_another_vendors = SUBJECTS.get(lesson, vendor) != vendor
     assert bool(stand_in.requests) != is_another_vendors
     assert ("Live, at your cost" in value_of(watch)) != is_another_vendors
     assert [reply for reply in stand_in.replies if reply.get("error")] == []
@@ -72,3 +83,9 @@ def test_a_lesson_uses_the_key_that_there_is_and_marks_what_it_replays(lesson, l
         assert ("Replayed, not live" in shown) == was_replayed, cell.source
         assert "this one was not recorded" not in shown, cell.source
         assert KEY not in shown
+        if "The stand-in was told" in shown:  # a real session is never shown as a script
+            assert "gemini-3.8-live" in shown and "Scripted model" not in shown
+    if (lesson, vendor) == (SESSIONS, "gemini"):
+        models = [each["setup"]["model"] for each in stand_in.requests if "setup" in each]
+        assert models == ["models/gemini-3.8-live"] * 2
+        assert sum("The stand-in was told" in json.dumps(cell.outputs) for cell in cells) == 2

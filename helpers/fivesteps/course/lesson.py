@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 # These lessons teach one vendor's API, so another's key is of no use in them.
-_SUBJECTS = {"01_openai": "openai", "02_anthropic": "anthropic", "03_gemini": "gemini"}
+_SUBJECTS = {"01_openai": "openai", "02_anthropic": "anthropic", "03_gemini": "gemini", "19_live": "gemini"}
+_SESSIONS = {"19_live"}  # about Gemini Live, which no cassette holds and no local model speaks
 
 _running = ExitStack()  # the current lesson's patches; they outlive the cell, for threads and widgets
 atexit.register(_running.close)
@@ -101,6 +102,8 @@ class Lesson:
     @property
     def label(self) -> str:
         """One line on where the replies come from."""
+        if self.name in _SESSIONS:
+            return labels.session_label(self._source("gemini"))
         if self.mode == "local":
             return labels.local_label(self._source("openai"))
         if self.mode == "live":
@@ -146,6 +149,8 @@ class Lesson:
 def start(name: str, mode: str | None = None, *, model: str | None = None, quiet: bool = False) -> Lesson:
     """Choose where replies come from: "replay" (the default), "local" (with `model`) or "live"."""
     mode, path = choose_mode(mode), find_cassette(name)
+    if mode == "local" and name in _SESSIONS:
+        mode = "replay"
     known = [each.stem for each in [*lessons(), *sorted(Path().glob("*.ipynb"))]]
     if mode == "replay" and not path.exists() and name not in known:  # a lesson may need no cassette
         names = ", ".join(dict.fromkeys(known))

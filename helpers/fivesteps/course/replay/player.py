@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from datetime import date
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,6 +18,7 @@ from fivesteps.course.replay.misses import explain_miss
 from fivesteps.course.replay.recorder import Recorder
 from fivesteps.course.replay.refusals import refusal
 from fivesteps.course.replay.requests import Asked, read_request
+from fivesteps.course.replay.sessions import sessions_guarded
 from fivesteps.course.replay.transports import OTHER_LIBRARIES, taped
 from fivesteps.course.source import Source
 from fivesteps.practice import is_script_url
@@ -40,8 +41,10 @@ class Player(Cassette):  # type: ignore[misc]
         self._modes = {source.mode for source in sources.values()}
         self._listeners: dict[object, Callable[[Exchange], None]] = {}
 
-    def playing(self) -> AbstractContextManager[None]:
-        return taped(self, self._goes_direct)
+    @contextmanager
+    def playing(self) -> Iterator[None]:
+        with taped(self, self._goes_direct), sessions_guarded(self.sources["gemini"]):
+            yield
 
     @contextmanager
     def listening(self, listener: Callable[[Exchange], None]) -> Iterator[None]:

@@ -11,12 +11,14 @@ from .diagram import steps
 from .errors import expect_error
 from .file_chat import chat
 from .runs import step, transcript
+from .sessions import SessionLog
 from .source import code, wire
 from .view import View
 from .widgets import approval, explore, stepper
 
 __all__ = [
     "COLORS",
+    "SessionLog",
     "View",
     "approval",
     "bars",

@@ -36,7 +36,7 @@ _RESULT_KEYS = ("call_id", "tool_call_id", "tool_use_id", "functionResponse")
 
 
 @dataclass(frozen=True)
-class _Row:
+class Row:
     who: str
     detail: str
     color: str
@@ -48,62 +48,62 @@ def transcript(run: Run, *, limit: int | None = 400) -> View:
     runs = [run]
     while runs[0].previous is not None:
         runs.insert(0, runs[0].previous)
-    return _draw([row for each in runs for row in _rows(each, limit)])
+    return draw([row for each in runs for row in _rows(each, limit)])
 
 
-def _rows(run: Run, limit: int | None) -> Iterator[_Row]:
+def _rows(run: Run, limit: int | None) -> Iterator[Row]:
     user = "" if run.user is None else f"{run.user.role or 'id'} {run.user.id}"
-    yield _Row("User", user, GREY, [_said(run.question)])
+    yield Row("User", user, GREY, [said(run.question)])
     for turn in run.turns:
         yield _model_row(turn, limit)
         yield from (_result_row(result, limit) for result in turn.results)
     if run.status != "answered":
         who, color = ("Paused", AMBER) if run.status == "needs_approval" else ("Stopped", RED)
-        yield _Row(who, run.status, color, [_said(run.reason)])
+        yield Row(who, run.status, color, [said(run.reason)])
     elif run.turns[-1].stop == "calls":  # Agent(answer_with=...)
-        yield _Row("Your code", "wrote the answer", BLUE, [_said(run.answer or "")])
+        yield Row("Your code", "wrote the answer", BLUE, [said(run.answer or "")])
 
 
-def _model_row(turn: Turn, limit: int | None) -> _Row:
-    lines = [_said(words) for words in (turn.text, turn.refusal) if words.strip()]
-    lines += [_tagged("asks for", PURPLE, _signature(call, limit)) for call in turn.calls]
+def _model_row(turn: Turn, limit: int | None) -> Row:
+    lines = [said(words) for words in (turn.text, turn.refusal) if words.strip()]
+    lines += [tagged("asks for", PURPLE, signature(call, limit)) for call in turn.calls]
     if turn.stop not in ("answered", "calls"):
-        lines.append(_tagged("stop", RED, turn.stop))
+        lines.append(tagged("stop", RED, turn.stop))
     who, detail = "Model", turn.model
     if is_scripted(turn):
         who, detail = "Scripted model", "a script written by us"
-    return _Row(who, f"{detail} (cached, no request)" if turn.cached else detail, PURPLE, lines)
+    return Row(who, f"{detail} (cached, no request)" if turn.cached else detail, PURPLE, lines)
 
 
-def _result_row(result: Result, limit: int | None) -> _Row:
+def _result_row(result: Result, limit: int | None) -> Row:
     content, name = clip(result.content, limit), clip(result.call.name, 60)
     if result.error is None:
-        return _Row("Your code", f"ran {name}", BLUE, [View(mono(prose(content)), content)])
+        return Row("Your code", f"ran {name}", BLUE, [View(mono(prose(content)), content)])
     if result.error == "needs_approval":
-        return _Row("Your code", name, AMBER, [_said("Not run: it waits for approval.")])
-    return _Row("Your code", name, RED, [_tagged(f"✗ {result.error}", RED, content)])
+        return Row("Your code", name, AMBER, [said("Not run: it waits for approval.")])
+    return Row("Your code", name, RED, [tagged(f"✗ {result.error}", RED, content)])
 
 
 def is_scripted(turn: Turn) -> bool:
     return turn.model == "scripted"
 
 
-def _signature(call: Call, limit: int | None) -> str:
+def signature(call: Call, limit: int | None) -> str:
     arguments = call.arguments if isinstance(call.arguments, str) else one_line(call.arguments)
     return f"{clip(call.name, 60)}({clip(arguments, limit)})"
 
 
-def _said(words: str) -> View:
+def said(words: str) -> View:
     words = clip(words.strip(), 3000)
     return View(prose(words), words)
 
 
-def _tagged(tag: str, color: str, content: str) -> View:
+def tagged(tag: str, color: str, content: str) -> View:
     html = f'<em style="color:{color}">{escape(tag)}</em> {mono(prose(content))}'
     return View(html, f"{tag} {content}")
 
 
-def _draw(rows: list[_Row]) -> View:
+def draw(rows: list[Row]) -> View:
     cell = "text-align:left;vertical-align:top;padding:7px 12px"
     html, text = "", []
     for row in rows:
@@ -135,7 +135,7 @@ def step(run: Run, n: int, turn: int = 0) -> View:
     elif not this.results:
         parts = [note("No call ran in this turn.")]
     elif n == 4:
-        parts = [_draw([_result_row(result, 400) for result in this.results])]
+        parts = [draw([_result_row(result, 400) for result in this.results])]
     elif not later:
         parts = [note(f"No request followed these results. {run.reason}")]
     else:
