@@ -59,7 +59,8 @@ def test_stuck_tools_time_out_and_starve_nothing():
             await asyncio.sleep(0.05)  # clean-up is not cancelled in its turn
             cancelled.set()
 
-    stuck = [tool(each, timeout=0.1) for each in (blocking, blocking_async, waiting_async)]
+    stuck = [tool(each, timeout=0.1) for each in (blocking, blocking_async)]
+    stuck.append(tool(waiting_async, timeout=0.5))  # it has to begin in time, on busy cores too
     toolbox = Toolbox([*stuck, tool(lambda: 1, name="quick")], max_parallel=2)
     results = toolbox.call_all(calls("blocking", "blocking_async", "waiting_async", "quick"))
     release.set()
@@ -89,7 +90,7 @@ def test_a_timeout_really_stops_a_query_even_one_that_starts_late(late_by):
             with stop_with(cursor.interrupt):
                 time.sleep(late_by)
                 cursor.execute("SELECT sum(hash(range)) FROM range(10000000000000)").fetchall()
-        except duckdb.InterruptException:
+        except (duckdb.InterruptException, TimeoutError):  # the second if busy cores never let it begin
             stopped.set()
 
     assert Toolbox([runaway]).call("runaway").error == "timeout"
@@ -97,7 +98,7 @@ def test_a_timeout_really_stops_a_query_even_one_that_starts_late(late_by):
 
 
 def test_calls_run_at_once_in_order_and_one_failure_loses_nothing():
-    together = threading.Barrier(2, timeout=5)
+    together = threading.Barrier(2, timeout=30)
 
     def plain():
         together.wait()

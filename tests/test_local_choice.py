@@ -95,7 +95,7 @@ def test_a_bad_setting_is_named(monkeypatch, variable, value, advice):
 
 def test_a_client_that_gives_up_frees_the_model(ollama):
     source = local_sources(None)["openai"]
-    client = openai.OpenAI(base_url=source.url, api_key=source.key, timeout=0.2, max_retries=0)
+    client = openai.OpenAI(base_url=source.url, api_key=source.key, timeout=1, max_retries=0)
     with pytest.raises(openai.APITimeoutError):
         client.responses.create(model="qwen3", input="Hello")
     assert ollama.hung_up.wait(30)

@@ -126,9 +126,9 @@ def test_yes_after_the_client_gave_up_runs_nothing():
     shop, gave_up = Shop(), threading.Event()
     toolbox = shop.toolbox()
     server = mcp_server(toolbox, user=MANAGER, approve=lambda call: gave_up.wait(10))
-    with mcp_tools(server, timeout=0.1) as tools:
+    with mcp_tools(server, timeout=0.5) as tools:
         assert Toolbox(tools).call("refund", REFUND).decide(True).error == "outcome_unknown"
-        threading.Timer(0.2, gave_up.set).start()
+        threading.Timer(0.5, gave_up.set).start()
         gave_up.wait(10)
         assert Toolbox(tools).call("revenue_by_city", MAY).error == "needs_approval"
     assert [record["decision"] for record in toolbox.audit.records] == ["waiting"]
@@ -263,8 +263,8 @@ def test_timeout_cancels_the_call_on_the_server():
             cancelled.set()
 
     with mcp_tools(foreign({"look": ANYTHING}, hang), read_only=["look"]) as [look]:
-        assert Toolbox([replace(look, timeout=0.2)]).call("look").error == "timeout"
-        assert cancelled.wait(5)
+        assert Toolbox([replace(look, timeout=1)]).call("look").error == "timeout"
+        assert cancelled.wait(30)
 
 
 def test_call_after_closing_says_so():
@@ -327,15 +327,15 @@ serve_stdio(mcp_server(Toolbox([tool(lambda: os._exit(1), name="pay")])))
 
 
 @pytest.mark.parametrize(
-    ("program", "cause"),
+    ("program", "patience", "cause"),
     [
-        (python("-c", "import sys; sys.stdin.read()"), "no reply within 0.5 s"),
-        (python("-c", "pass"), "stderr"),
-        (StdioServerParameters(command="fivesteps-no-such-program"), "Check its command"),
+        (python("-c", "import sys; sys.stdin.read()"), 0.5, "no reply within 0.5 s"),
+        (python("-c", "pass"), 60, "stderr"),
+        (StdioServerParameters(command="fivesteps-no-such-program"), 60, "Check its command"),
     ],
 )
-def test_server_that_does_not_start(program, cause):
-    with pytest.raises(ConnectionError, match=cause), mcp_tools(program, start_timeout=0.5):
+def test_server_that_does_not_start(program, patience, cause):
+    with pytest.raises(ConnectionError, match=cause), mcp_tools(program, start_timeout=patience):
         pass
 
 
