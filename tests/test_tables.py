@@ -9,7 +9,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from fivesteps.tables import TableError, delimited, load
+from fivesteps.tables import TableError, load
+from fivesteps.tables.files import delimited
 
 SAMPLE = Path(__file__).parents[1] / "data" / "samples" / "bike_hire.csv"
 HEADER = "id,day,customer,amount\n"

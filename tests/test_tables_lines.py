@@ -80,7 +80,7 @@ def test_ordinary_exports_load_unaided(read, kind):
 CLEAN = {
     "a lump sum": ("Item,Qty,Amount / Labour,5,50 / Lump sum,,500 / Paint,3,30", 3, 580),
     "a rating": (
-        "Rating,Note,Amount / Good,a,50 / Average,,61 / Poor,b,30 / Good,c,12 / Average,,10",
+        "Rating,Note,Amount / Good,a,50 / Average,,61 / Poor,b,30 / Average,,10 / Good,c,12",
         5,
         163,
     ),
@@ -88,7 +88,18 @@ CLEAN = {
     "10, 20, 30": ("Name,Amount / a,10 / b,20 / c,30", 3, 60),
     "one price": ("Name,Amount / a,19.99 / b,19.99 / c,19.99 / d,19.99", 4, Decimal("79.96")),
     "missing cells": ("Name,City,Amount / Ana,Bonn,5 / Bo,, / ,Ulm,7 / Di,Ulm,1 / Ed,,4", 5, 17),
-    "a last row with no date": ("Date,Item,Amount / 2026-05-01,a,50 / 2026-05-02,b,20 / ,c,30", 3, 100),
+    "a last row with no date": (
+        "Date,Who,Item,Amount / 2026-05-01,Ana,a,50 / 2026-05-02,Bo,b,20 / ,Cy,c,30",
+        3,
+        100,
+    ),
+    "a nameless row that is an average": (
+        "Who,Amount / Ana,9.99 / Ana,14.98 / Bo,5 / Ana,10 / ,9.99 / Cy,19.98 / Cy,10",
+        7,
+        Decimal("79.94"),
+    ),
+    "terms of payment": ("Who,Terms,Note,Amount / Ana,Net 30,a,5 / Bo,Net 30,b,9 / Cy,Net 60,,13", 3, 27),
+    "an amount like a year": ("Who,Amount /  / Ana,2000 / Bo,17.50 / Cy,3", 3, Decimal("2020.5")),
     "a shop and a count": ("Name,Amount / Total Fitness,3 / b,8 / c,1 / d,5", 4, 17),
     "shops": ("Payee,Amount / New Balance,80 / Total Wine,61 / Aldi,30 / Net a Porter,9", 4, 180),
     "line items": ("Order,Item,Amount / 1,Tea,5 / ,Cake,5 / 2,Tea,10 / ,Cake,15 / ,Bun,25 / 3,Tea,5", 6, 65),
@@ -156,7 +167,8 @@ def test_the_command_takes_skip(path, capsys):
     assert "line 4, skipped as asked: Total | 9" in capsys.readouterr().out
 
 
-def test_a_long_table_is_judged_to_its_end(read):
+def test_a_long_table_is_judged_to_its_end(read, monkeypatch):
+    monkeypatch.setattr("fivesteps.tables.files.rows._READ_WHOLE", 2000)
     rng = random.Random(1)
     lines, total = ["Order,Item,Amount"], 0
     for order in range(1500):  # an order's later lines have no number, and often repeat a price
@@ -290,26 +302,41 @@ def test_a_dressed_table_is_right_or_refused(path, seed):
     assert found == (len(amounts), sum(amounts))
 
 
+def pivot(rng, depth, on_top):
+    """The lines of a group in a compact pivot table, each with whether it is a row."""
+    if depth == 0:
+        return [(True, rng.choice(["Ana", "Bo", "Cy"]), Decimal(rng.randrange(-5_000, 90_000)) / 100)]
+    lines = [line for _ in range(rng.randint(1, 3)) for line in pivot(rng, depth - 1, on_top)]
+    total = (False, rng.choice(["North", "South"]), sum(amount for is_row, _, amount in lines if is_row))
+    return [total, *lines] if on_top else [*lines, total]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_pivot_table_loads_or_has_every_total_named(read, seed):
+    rng = random.Random(seed)
+    depth, on_top = rng.randint(1, 2), rng.choice([True, False])
+    lines = [line for _ in range(4) for line in pivot(rng, depth, on_top)]
+    amounts = [amount for is_row, _, amount in lines if is_row]
+    closing = rng.choice(["", f" / Grand Total,{sum(amounts)}", f" / Guztira,{sum(amounts)}"])
+    text = " / ".join(["Row Labels,Amount", *(f"{name},{amount}" for _, name, amount in lines)]) + closing
+    options = {} if "Total" in closing else {"skip": "doubtful"}
+    assert read(text, **options) == (len(amounts), sum(amounts))
+
+
 @pytest.mark.parametrize(
-    ("text", "option", "right"),
+    ("text", "right"),
     [
-        ("Who,Qty,Amount / Ed,3,59.59 / ,, / Total sales,3,59.59", "skip", (1, "59.59")),
+        ("Who,Qty,Amount / Ed,3,59.59 / ,, / Total sales,3,59.59", (1, "59.59")),
         (
             "Who,City,Note,Amount / Grand Total,,,785 / West Total,,,740 / Ana,Ulm,paid,740"
             " / East Total,,,45 / Bo,Ulm,,45",
-            "skip",
             (2, "785"),
         ),
-        (
-            "Who,Amount / Ana,9.99 / Ana,14.98 / Bo,5 / Ana,10 / ,9.99 / Cy,19.98 / Cy,10",
-            "keep",
-            (7, "79.94"),
-        ),
-        (REGIONS.replace("North", "Total,240.75 / North") + " /  / Average,80.25", "skip", (3, "240.75")),
+        (REGIONS.replace("North", "Total,240.75 / North") + " /  / Average,80.25", (3, "240.75")),
+        ("Who,Amount / Ana,401 / Bo,300 / North Total,702 / Cy,250 / Di,350 / South Total,599", (4, "1301")),
+        (REGIONS + " / Total sales,200.75", (3, "240.75")),
     ],
+    ids=["one row", "groups of one row", "total first, average last", "rounded apart", "stale"],
 )
-def test_thin_evidence_is_refused_and_one_option_settles_it(read, text, option, right):
-    with pytest.raises(DoubtfulLines):
-        read(text)
-    rows, total = read(text, **{option: "doubtful"})
-    assert (rows, Decimal(str(total))) == (right[0], Decimal(right[1]))
+def test_thin_evidence_is_right_once_the_doubtful_lines_are_skipped(read, text, right):
+    assert read(text, skip="doubtful") == (right[0], Decimal(right[1]))

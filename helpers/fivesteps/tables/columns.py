@@ -1,31 +1,15 @@
-"""Give each column a name and a type. Every value has a say, not only a sample."""
+"""A typed column, and its name."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from tqdm import tqdm
-
-from fivesteps.tables.cells import EXACT, Cells, Connection, literal, one
-from fivesteps.tables.dates import read_dates, read_day_numbers
-from fivesteps.tables.lines import DATE
-from fivesteps.tables.numbers import is_number, read_numbers
-from fivesteps.tables.options import DECIMAL_MARKS, Options, TableError
-from fivesteps.tables.readings import Reading, example, settle
+from fivesteps.tables.options import TableError
 
 FEW = 1000  # a text column with no more values than this keeps them at hand, for filters
 
-# These mean "no value" only among numbers and dates. Among text, NA may be Namibia.
-_MISSING = ["n/a", "n.a.", "na", "nan", "nat", "null", "none", "nil", "\\n", "?", "-", "--", "–", "—", "#n/a"]
-_MISSING += ["0000-00-00", "0000-00-00 00:00:00"]
-_MISSING += ["#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "$-", "$ -", "- €", "£-"]
-_DATE_NAME = r"\b(date|datum)\b"
-_CODE_NAME = r"\b(id|no|nr|number|code|sku|ref|zip|postcode|ean|isbn|barcode|version)$|#$"
-_CODE_NAME += r"|^(account|acct|konto|section|clause|wbs|part)$"
-# Digits that are not for arithmetic: padded, a phone, too long, an IP address, or a part such as 12E3.
-_CODE = r"0\d[\d ]*|\+\d[\d ]{8,}|\d{16,}|\d{3} \d{3} \d{4}|(\d{1,3}\.){3}\d\d?|\d+E\d+"
-_PHONE_NAME = r"\b(\w*phone|tel|telefon\w*|mobile?|cell|fax|whatsapp)( (no|nr|number|\d))?$"
-CONTACT_NAME = _PHONE_NAME + r"|\b(e?mails?|phone|contact|addr|ad+res+[ea]?|street|stra(ss|ß)e|iban|ssn)\d?\b"
+PHONE_NAME = r"\b(\w*phone|tel|telefon\w*|mobile?|cell|fax|whatsapp)( (no|nr|number|\d))?$"
+CONTACT_NAME = PHONE_NAME + r"|\b(e?mails?|phone|contact|addr|ad+res+[ea]?|street|stra(ss|ß)e|iban|ssn)\d?\b"
 CONTACT = (
     r"[\w.+-]@[\pL\d-]+\.\pL|\+\d[\d ().-]{7,}\d|\(\d{3}\) ?\d{3}[ -]\d{4}|\b\d{3}[ .-]\d{3}[ .-]\d{4}\b"
     r"|\b0[1-9]\d{1,3}[ /-]\d{3,4}[ -]?\d{3,4}\b|^0[1-9]\d{8,9}$"
@@ -52,34 +36,6 @@ class Column:
         return self.type in ("date", "timestamp")
 
 
-def type_columns(db: Connection, cells: Cells, options: Options) -> list[Column]:
-    """Turn the table `cells` into the typed table `data`."""
-    counts = one(db, f"SELECT {', '.join(f'count(c{i})' for i in range(len(cells.names)))} FROM cells")
-    kept = [i for i, name in enumerate(cells.names) if name or counts[i]]
-    names = dict(zip(kept, distinct_names([cells.names[i] or f"column {i + 1}" for i in kept]), strict=True))
-    as_text = find_names(options.text, list(names.values()))
-    found = {}
-    for i in tqdm(kept, "Checking columns", delay=2, leave=False, disable=not options.progress):
-        if names[i] in as_text:
-            found[i] = [_text(f"(c{i}::VARCHAR)")]
-        elif cells.types[i] != "VARCHAR":
-            found[i] = [_typed(db, f"c{i}", cells.types[i])]
-        else:
-            found[i] = [] if options.missing else _plain_reading(db, names[i], f"c{i}")
-            found[i] = found[i] or _readings(db, names[i], f"c{i}", options)
-
-    chosen = {options.dates} | {style for style, mark in DECIMAL_MARKS.items() if mark == options.decimal}
-    certain = [readings[0] for readings in found.values() if len(readings) == 1]
-    readings = {i: settle(names[i], found[i], certain, chosen, cells.separator) for i in kept}
-    selected = [f"{reading.sql} AS c{i}" for i, reading in readings.items()]
-    selected += [f"{r.unit_sql} AS c{i}_unit" for i, r in readings.items() if len(r.units) > 1]
-    with tqdm(desc="Converting", total=2, delay=2, leave=False, disable=not options.progress) as bar:
-        db.execute(f"CREATE TABLE data AS SELECT {', '.join(selected)} FROM cells; DROP TABLE cells")
-        db.execute("DROP TABLE IF EXISTS seen")
-        bar.update()
-        return [_column(db, names[i], f"c{i}", readings[i]) for i in kept]
-
-
 def find_names(wanted: Sequence[str], names: Sequence[str]) -> set[str]:
     """The columns that the user means. A misspelt name is an error, or a secret column would stay in."""
     known = {name.casefold(): name for name in names}
@@ -104,119 +60,3 @@ def distinct_names(names: list[str]) -> list[str]:
             unique = f"{name} {copy}"
         taken[unique.casefold()] = unique
     return list(taken.values())
-
-
-def _plain_reading(db: Connection, name: str, key: str) -> list[Reading]:
-    """A short cut for a column as programs write it, where one pattern shows that a cast is right."""
-    first = db.execute(f"SELECT {key} FROM cells WHERE {key} IS NOT NULL LIMIT 100").fetchall()
-    name = words(name)
-
-    def starts_with(pattern: str) -> bool:
-        return bool(first) and all(re.fullmatch(pattern, cell) for (cell,) in first)
-
-    def all_match(pattern: str) -> bool:
-        if not starts_with(pattern):
-            return False
-        return bool(one(db, f"SELECT bool_and(regexp_full_match({key}, '{pattern}')) FROM cells")[0])
-
-    if re.search(_PHONE_NAME, name):
-        return []
-    if len(set(first)) > 90 and not any(_is_value(cell) for (cell,) in first):
-        # Names or ids that all differ are slow to study one by one, and a fair sample shows them to be text.
-        drawn = set(db.execute(f"SELECT {key} FROM cells WHERE hash(line) % 500 = 0").fetchall())
-        if len(drawn) > 100 and not any(cell and _is_value(cell) for (cell,) in drawn):
-            return [_text(key)]
-    whole = r"-?(0|[1-9]\d{0,11})"
-    if not re.search(_DATE_NAME, name) and all_match(whole):
-        return [Reading("integer", f"{key}::BIGINT")]
-    if re.search(_CODE_NAME, name):
-        return []
-    if all_match(whole + r"(\.\d{1,5})?"):
-        scale = one(db, f"SELECT max(strlen({key}) - nullif(strpos({key}, '.'), 0)) FROM cells")[0]
-        if scale not in (None, 3):  # 12.500 may be twelve thousand
-            return [Reading("decimal", f"{key}::DECIMAL(18, {scale})", "'.' marks decimals", "point")]
-    written_back = f"TRY_CAST({key} AS DATE)::VARCHAR IS NOT DISTINCT FROM {key}"
-    if starts_with(r"\d{4}-\d\d-\d\d") and one(db, f"SELECT bool_and({written_back}) FROM cells")[0]:
-        return [Reading("date", f"{key}::DATE")]
-    if all_match(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?"):
-        moments = f"SELECT TRY_CAST({key} AS TIMESTAMP) AS t FROM cells WHERE {key} IS NOT NULL"
-        if one(db, f"SELECT count(t) = count(*) AND bool_or(t::TIME <> '00:00') FROM ({moments})")[0]:
-            return [Reading("timestamp", f"{key}::TIMESTAMP")]
-    return []
-
-
-def _is_value(cell: str) -> bool:
-    return is_number(cell, ".") or is_number(cell, ",") or bool(re.match(DATE, cell))
-
-
-def _readings(db: Connection, name: str, key: str, options: Options) -> list[Reading]:
-    """Study a column of text through `seen`: each distinct cell, its count `n`, and its first line."""
-    missing = ", ".join(literal(marker.lower()) for marker in [*_MISSING, *options.missing])
-    db.execute(
-        f"""CREATE OR REPLACE TEMP TABLE seen AS
-        SELECT {key} AS cell, count(*) AS n, min(line) AS line FROM cells
-        WHERE {key} IS NOT NULL GROUP BY 1"""
-    )
-    dropped = db.execute(f"DELETE FROM seen WHERE lower(cell) IN ({missing}) RETURNING n").fetchall()
-    cell = f"if(lower({key}) IN ({missing}), NULL, {key})" if dropped else key
-    count, digits, codes, punctuated, wrapped = one(
-        db,
-        rf"""SELECT sum(n), sum(n * regexp_matches(cell, '\d')::INT),
-                    bool_or(regexp_full_match(cell, '{_CODE}')),
-                    bool_or(NOT regexp_full_match(cell, '\d+(\.0)?')),
-                    bool_or(prefix(cell, '=') OR prefix(cell, '{EXACT}')) FROM seen""",
-    )
-    text = [_text(key) if wrapped else Reading("text", key)]
-    if not count or digits * 2 < count:
-        return text
-    if punctuated and re.search(_CODE_NAME, words(name)):
-        return text
-    readings = read_day_numbers(db, cell) if re.search(_DATE_NAME, words(name)) else []
-    if not readings and punctuated:
-        readings = read_dates(db, name, cell, count, options.dates)
-    codes = codes or re.search(_PHONE_NAME, words(name))
-    if not readings and (not codes or example(db, r"regexp_matches(cell, '\d,\d\d?\D*$|^[^.]*\.\d\d?\D*$')")):
-        readings = read_numbers(db, name, cell, count)
-    if dropped:
-        note = f"{sum(n for (n,) in dropped):,} marker(s) such as N/A read as empty"
-        readings = [replace(r, note=", ".join(filter(None, [r.note, note]))) for r in readings]
-    return readings or text
-
-
-def _text(cell: str) -> Reading:
-    """Exporters write ="007" to stop Excel from dropping the zeros."""
-    unwrapped = f"""if({cell} LIKE '="%"', {cell}[3:-2], {cell})"""
-    return Reading("text", f"if(starts_with({cell}, '{EXACT}'), {cell}[2:], {unwrapped})")
-
-
-def _typed(db: Connection, key: str, kind: str) -> Reading:
-    if kind in ("FLOAT", "DOUBLE"):
-        # Through text, a FLOAT's 19.99 stays 19.99.
-        number = f"if(isnan({key}), NULL, {key}{'::VARCHAR::DOUBLE' if kind == 'FLOAT' else ''})"
-        for scale in (2, 4, 6):  # money that was stored as floats becomes exact again
-            fits = f"abs(x) < 1e11 AND abs(x - round(x, {scale})) <= abs(x) * 1e-15"
-            if one(db, f"SELECT bool_and({fits}) FROM (SELECT {number} AS x FROM cells)")[0]:
-                return Reading("decimal", f"{number}::DECIMAL(18, {scale})")
-        return Reading("float", number)
-    if kind.startswith("TIMESTAMP"):
-        if kind.endswith("ZONE"):
-            return Reading("timestamp", f"make_timestamp(epoch_us({key}))", "in UTC")
-        return Reading("timestamp", f"{key}::TIMESTAMP")
-    return Reading("date" if kind == "DATE" else "decimal" if "DECIMAL" in kind else "integer", key)
-
-
-def _column(db: Connection, name: str, key: str, reading: Reading) -> Column:
-    contact = reading.type in ("text", "integer") and bool(re.search(CONTACT_NAME, words(name)))
-    if reading.type in ("decimal", "float") and re.search(_PHONE_NAME, words(name)):
-        contact = one(db, f"SELECT bool_and({key} = round({key})) FROM data")[0] is True  # saved as floats
-    values = None
-    if reading.type == "text":
-        # One address is enough: a column of notes can leak a customer as well as a column of emails.
-        common = db.execute(
-            f"""SELECT {key}, bool_or(regexp_matches({key}, ?)) OVER () FROM data WHERE {key} IS NOT NULL
-            GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {FEW + 1}""",
-            [CONTACT],
-        ).fetchall()
-        values = tuple(value for value, _ in common) if len(common) <= FEW else None
-        contact = contact or any(has_contact for _, has_contact in common)
-    return Column(name, key, reading.type, reading.note, reading.units, contact, values)

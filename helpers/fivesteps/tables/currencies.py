@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from fivesteps.tables.columns import Column, words
-from fivesteps.tables.numbers import CURRENCY_CODES, find_currency
+from fivesteps.tables.files.numbers import CURRENCY_CODES, find_currency
 
 _CURRENCY = {"currency", "currencies", "ccy", "curr", "cur", "währung", "waehrung", "devise", "divisa"}
 _CURRENCY |= {"moneda", "monedă", "moeda", "valuta", "waluta", "měna", "валюта", "通貨", "币种"}

@@ -7,14 +7,14 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from fivesteps.tables.columns import type_columns
 from fivesteps.tables.currencies import currency_notes
 from fivesteps.tables.databases import is_database, open_database
 from fivesteps.tables.engines.duck import DuckDB
+from fivesteps.tables.files.column_types import type_columns
+from fivesteps.tables.files.formats import read_cells
+from fivesteps.tables.files.rows import remove_non_data
 from fivesteps.tables.options import DECIMAL_MARKS, LineNumbers, Lines, Options, TableError, listed
-from fivesteps.tables.rows import remove_non_data
 from fivesteps.tables.source import Source
-from fivesteps.tables.sources import read_cells
 from fivesteps.tables.table import Table
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
-from fivesteps.tables.numbers import find_currency
+from fivesteps.tables.files.numbers import find_currency
 from fivesteps.tables.options import MAX_BYTES, TableError, check_limit
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?=[^>]*\br="([A-Z]+)(\d+)")(?:[^>]*\bs="(\d+)")?[^>]*(?<!/)><(?!/)')

@@ -77,7 +77,9 @@ def _likely_header(rows: list[Row]) -> Row | None:
         labels = [r for r in labels if _filled(r[1]) * 3 > fullest]  # titles may outnumber the rows
         return next((r for r in labels if len(r[1]) >= usual and r[1][usual - 1]), labels[0])
     if labels:
-        return max(labels, key=lambda r: (len(set(r[1]) - {""}), _filled(r[1]), r[0] + 1 in lines))
+        return max(
+            labels, key=lambda r: (len(set(r[1]) - {""}), _filled(r[1]), _words(r[1]), r[0] + 1 in lines)
+        )
     # Some names are numbers or dates. It is still a header if it has a word above a column of values.
     line, first = rows[start or 0]
     below = [row for _, row in rows[(start or 0) + 1 :]]
@@ -90,6 +92,10 @@ def _likely_header(rows: list[Row]) -> Row | None:
 
 def _filled(row: list[str]) -> int:
     return sum(map(bool, row))
+
+
+def _words(row: list[str]) -> int:
+    return sum(bool(cell) and not cell.isdigit() for cell in row)
 
 
 def is_value(cell: str) -> bool:

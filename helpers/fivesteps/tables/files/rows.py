@@ -4,21 +4,23 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
-from fivesteps.tables.cells import Cells, Connection, one, printable, shown
-from fivesteps.tables.lines import DATE, EDGE, SAMPLE, Layout, find_layout, read_lines
+from fivesteps.tables.cells import Connection, one, printable, shown
+from fivesteps.tables.files.dates import DATE
+from fivesteps.tables.files.lines import EDGE, SAMPLE, Layout, find_layout, numbered, read_lines
+from fivesteps.tables.files.staging import Cells
+from fivesteps.tables.files.verdicts import Verdict, judge
 from fivesteps.tables.options import DoubtfulLines, Options, TableError
-from fivesteps.tables.verdicts import Verdict, judge
 
+_READ_WHOLE = 10_000  # lines
 _LISTED = 8  # doubtful lines that an error shows
 
 
 def remove_non_data(db: Connection, cells: Cells, options: Options) -> None:
-    """Move such lines from the table to `cells.skipped`, or raise `DoubtfulLines`."""
+    """Define `cells` as the `lines` that are data and list the rest as skipped, or raise `DoubtfulLines`."""
     skip, keep = options.skip, options.keep
-    keys = ", ".join(f"c{i}" for i in range(len(cells.names)))
-    for (line,) in db.execute(f"DELETE FROM cells WHERE coalesce({keys}) IS NULL RETURNING line").fetchall():
-        cells.skipped[line] = ("blank", "")
     layout = find_layout(db, len(cells.names), options.decimal)
+    blank = db.execute(f"SELECT line FROM lines WHERE {layout.is_blank}").fetchall()
+    cells.skipped |= {line: ("blank", "") for (line,) in blank}
     verdicts = _judge_table(db, layout, cells)
     texts = _texts(db, {*verdicts, *skip.numbers, *keep.numbers})
     unknown = (keep.numbers | (skip.numbers - cells.skipped.keys())) - texts.keys()
@@ -39,12 +41,17 @@ def remove_non_data(db: Connection, cells: Cells, options: Options) -> None:
             doubts.append({"line": line, "reason": verdicts[line].reason, "text": printable(text)})
     if doubts:
         raise DoubtfulLines(_question(doubts), doubts)
-    db.execute(f"DELETE FROM cells WHERE {_among(removed)}")
     cells.skipped |= removed
-    kept = _among(texts.keys() - removed.keys())
+    kept = numbered(texts.keys() - removed.keys())
+    columns = [f"c{i}" for i in range(layout.width)]
     for i, pattern in layout.keys.items():
-        if pattern == DATE:  # a label that stood in place of a date is not one
-            db.execute(f"UPDATE cells SET c{i} = NULL WHERE {kept} AND NOT regexp_full_match(c{i}, '{DATE}')")
+        if pattern == DATE and len(texts) > len(removed):  # a label that stood in place of a date is not one
+            is_label = f"line IN {kept} AND NOT regexp_full_match(c{i}, '{DATE}')"
+            columns[i] = f"if({is_label}, NULL, c{i}) AS c{i}"
+    db.execute(
+        f"""CREATE TABLE skipped AS FROM {numbered(cells.skipped)};
+        CREATE VIEW cells AS SELECT line, {", ".join(columns)} FROM lines ANTI JOIN skipped USING (line)"""
+    )
     for i in layout.keys:
         count, first = one(db, f"SELECT count(*), min(line) FROM cells WHERE c{i} IS NULL")
         if count:
@@ -58,27 +65,22 @@ def remove_non_data(db: Connection, cells: Cells, options: Options) -> None:
 
 
 def _judge_table(db: Connection, layout: Layout, cells: Cells) -> dict[int, Verdict]:
-    """The first lines show which shapes are ordinary, so that a long table need not be read line by line."""
-    lines = read_lines(db, layout, f"(FROM cells LIMIT {SAMPLE})")
-    verdicts = judge(lines, layout, cells)
-    if one(db, "SELECT count(*) FROM cells")[0] <= len(lines):
-        return verdicts
-    unlabelled = [line for line in lines[EDGE:-EDGE] if not line.label]
-    common = {shape for shape, count in Counter(line.shape for line in unlabelled).items() if count >= 5}
-    ordinary = common - {line.shape for line in unlabelled if line.number in verdicts}
-    return judge(read_lines(db, layout, "cells", ordinary), layout, cells)
+    """In a long table, the first lines show which shapes are ordinary, and need not be read one by one."""
+    ordinary = set()
+    if one(db, "SELECT count(*) FROM lines")[0] > _READ_WHOLE:
+        lines = read_lines(db, layout, f"(FROM lines LIMIT {SAMPLE})")
+        verdicts = judge(lines, layout, cells)
+        unlabelled = [line for line in lines[EDGE:-EDGE] if not line.label]
+        ordinary = {
+            shape for shape, count in Counter(line.shape for line in unlabelled).items() if count >= 5
+        }
+        ordinary -= {line.shape for line in unlabelled if line.number in verdicts}
+    return judge(read_lines(db, layout, "lines", ordinary), layout, cells)
 
 
 def _texts(db: Connection, lines: Collection[int]) -> dict[int, str]:
-    found = db.execute(f"FROM cells WHERE {_among(lines)}").fetchall()
-    return {line: shown(" | ".join(filter(None, row))) for line, *row in found}
-
-
-def _among(lines: Collection[int]) -> str:
-    """Passed as one text, since DuckDB is slow to take in a long list."""
-    if not lines:
-        return "false"
-    return f"line IN (SELECT unnest(string_split('{','.join(map(str, lines))}', ','))::BIGINT)"
+    found = db.execute(f"FROM lines WHERE line IN {numbered(lines)}").fetchall()
+    return {line: shown(" | ".join(filter(None, row))) for line, *row in found if any(row)}
 
 
 def _question(doubts: list[dict[str, Any]]) -> str:

@@ -3,8 +3,12 @@
 from dataclasses import replace
 
 from fivesteps.tables.cells import Connection, one
-from fivesteps.tables.readings import Reading, example, odd_value
+from fivesteps.tables.files.readings import Reading, example, odd_value
 
+_DAY = (
+    r"\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}|\d\d?\w{0,2}[-. ]+[^\d ]{3,9}[- ]\d+|[^\d ]{3,9} \d\d?\w{0,2},? \d{4}"
+)
+DATE = rf"([A-Za-z]{{3,9}},? )?({_DAY})\.?([ T,]+(at |as of )?\d.*)?"  # roughly, and in any language
 _ORDERS = {
     None: ["%Y-%m-%d", "%Y-%b-%d"]
     + [f"{d}-{y}" for y in ("%y", "%Y") for d in ("%d-%b", "%b-%d", "%d-%B", "%B-%d")],

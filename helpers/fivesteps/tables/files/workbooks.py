@@ -6,12 +6,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from fivesteps.tables.cells import EXACT, Cells, Connection, tidy
-from fivesteps.tables.header import HEAD
-from fivesteps.tables.numbers import is_number
+from fivesteps.tables.cells import EXACT, Connection, tidy
+from fivesteps.tables.files.header import HEAD
+from fivesteps.tables.files.numbers import is_number
+from fivesteps.tables.files.staging import Cells, read_header, stage
+from fivesteps.tables.files.xlsx import survey
 from fivesteps.tables.options import MAX_COLUMNS, MAX_WORKBOOK_BYTES, Options, TableError, check_limit, choose
-from fivesteps.tables.staging import read_header, stage
-from fivesteps.tables.xlsx import survey
 
 _ID_NAME = r"(?im)\b(id|no|nr|number|code)\.?$|#$|^(order|invoice|year)$"
 

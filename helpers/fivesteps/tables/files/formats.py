@@ -1,10 +1,12 @@
-"""Open each kind of file, for reading only, and fill the `cells` table from it."""
+"""Open each kind of file, for reading only, and fill the `lines` table from it."""
 
 import re
 from pathlib import Path
 
-from fivesteps.tables.cells import Cells, Connection, one
-from fivesteps.tables.delimited import read_delimited
+from fivesteps.tables.cells import Connection, one
+from fivesteps.tables.files.delimited import read_delimited
+from fivesteps.tables.files.staging import Cells, exactly
+from fivesteps.tables.files.workbooks import read_workbook
 from fivesteps.tables.options import (
     MAX_BYTES,
     MAX_COLUMNS,
@@ -13,8 +15,6 @@ from fivesteps.tables.options import (
     TableError,
     check_limit,
 )
-from fivesteps.tables.staging import exactly
-from fivesteps.tables.workbooks import read_workbook
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 
@@ -47,5 +47,6 @@ def _copy(db: Connection, source: str) -> Cells:
         else f"#{i + 1} AS c{i}"
         for i, kind in enumerate(types)
     )
-    db.execute(f"CREATE TABLE cells AS SELECT row_number() OVER () AS line, {columns} FROM {source}")
+    db.execute(f"CREATE TABLE lines AS SELECT 0 AS line, {columns} FROM {source}")
+    db.execute("CREATE VIEW cells AS FROM lines")
     return Cells([name for name, *_ in described], types, typed=True)

@@ -1,4 +1,4 @@
-"""Describe the lines of the `cells` table: their shape, their figures, and any label such as Total."""
+"""Describe a file's lines: their figures, what they lack, and any label such as Total."""
 
 import re
 from collections import Counter
@@ -6,8 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from fivesteps.tables.cells import Connection, literal
-from fivesteps.tables.numbers import is_number, rough_number
+from fivesteps.tables.cells import Connection, literal, one
+from fivesteps.tables.files.dates import DATE
+from fivesteps.tables.files.numbers import is_number, rough_number
+from fivesteps.tables.files.staging import values_of
 
 SAMPLE = 1000  # lines that show what a row of this table looks like
 EDGE = 20  # lines at each end that are always examined
@@ -24,19 +26,15 @@ _BALANCE = (
     "|saldo (anterior|ini[a-z]+|finale?)|(ancien|nouveau) solde|solde? (au|initial|final)"
 )
 _AVERAGE = "average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio"
-_ANY = f"{_TOTAL}|{_BALANCE}|{_AVERAGE}|balance|saldo|solde|profit|net"
+_ANY = f"{_TOTAL}|{_BALANCE}|{_AVERAGE}|balance|saldo|solde|profit|net [a-z]+"
 _COUNT = "count|rows|records|anzahl"
 _LABELS = {
     "total": rf"^\W*(grand |overall |genel )?({_TOTAL})( g[eé]n[eé]rale?| geral)? ?(\(.*\))?\W*$",
     "balance": f"(^|[^a-z])({_BALANCE})(?! equity)($|[^a-z])",
     "average": f"(^|[^a-z])({_AVERAGE})($|[^a-z])",
     "count": f"^({_COUNT}):?$",
-    "hint": f"(^|[^a-z])({_ANY})($|[^a-z])|^(all|overall|{_COUNT}):?$",  # as in Total Fitness
+    "hint": f"(^|[^a-z])({_ANY})($|[^a-z])|^(all|overall|net|{_COUNT}):?$",  # as in Total Fitness
 }
-_DAY = (
-    r"\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}|\d\d?\w{0,2}[-. ]+[^\d ]{3,9}[- ]\d+|[^\d ]{3,9} \d\d?\w{0,2},? \d{4}"
-)
-DATE = rf"([A-Za-z]{{3,9}},? )?({_DAY})\.?([ T,]+(at |as of )?\d.*)?"
 _ID = r"[^ ]*\d[^ ]*"
 
 
@@ -49,6 +47,11 @@ class Layout:
     figures: dict[int, str] = field(default_factory=dict)  # with the decimal mark that seems to fit
     keys: dict[int, str] = field(default_factory=dict)  # a leading id and the first date, with their patterns
 
+    @property
+    def is_blank(self) -> str:
+        """As SQL."""
+        return " AND ".join(f"c{i} IS NULL" for i in range(self.width))
+
 
 @dataclass(eq=False)
 class Line:
@@ -59,16 +62,15 @@ class Line:
     label: str = ""  # a key of `_LABELS`, if any fits
     keyed: bool = False  # it has an id or a date wherever the other rows do
     keyless: bool = False  # it lacks one. In a table with no such column, a line is neither
-    gaps: int = 0  # usual cells that it lacks, other than figures
+    lacks: int = 0  # how many of the usual cells, other than figures. In a thin line, a key counts twice
+    bare: bool = False  # nothing says what its figures are
     has_figures: bool = True
-    bare: bool = False  # figures with nothing to say what they are of
-    sparse: bool = False  # mostly empty, with no figures and no id or date
-    digits: list[int] = field(default_factory=list)  # of each figure, or 0 if other lines have it too
+    repeats: Collection[int] = ()  # places of the figures that other rows have too, as prices are
     rows: int = 1  # more, for a stretch of ordinary rows that is only summed
 
 
 def find_layout(db: Connection, width: int, mark: str | None) -> Layout:
-    rows = [row[1:] for row in db.execute(f"FROM cells LIMIT {SAMPLE}").fetchall()]
+    rows = [row[1:] for row in db.execute(f"FROM lines LIMIT {SAMPLE}").fetchall()]
     rows = [row for row in rows if width - row.count(None) >= min(width, 2)]  # not the headings
     layout = Layout(width)
     for i in range(width):
@@ -78,6 +80,7 @@ def find_layout(db: Connection, width: int, mark: str | None) -> Layout:
             layout.usual.append(i)
         if len(values) * 3 <= len(cells):
             continue
+        values = values[:: len(values) // 100 + 1]
         point, comma = (sum(is_number(cell, each) for cell in values) for each in ".,")
         if _mostly(DATE, values):
             if i in layout.usual and DATE not in layout.keys.values():
@@ -96,41 +99,54 @@ def find_layout(db: Connection, width: int, mark: str | None) -> Layout:
 
 def read_lines(db: Connection, layout: Layout, source: str, ordinary: Collection[int] = ()) -> list[Line]:
     """The lines of `source`. Stretches of an `ordinary` shape are only summed, except at the ends."""
-    lines: list[Line] = []
-    last_position, last_sums = 0, [0.0] * len(layout.figures)
-    for position, sums, *facts in db.execute(_query(layout, source, ordinary)).fetchall():
-        line = _describe(layout, *facts)
-        if position > last_position + 1:
-            passed = [now - own - then for now, own, then in zip(sums, line.figures, last_sums, strict=True)]
-            lines.append(Line(line.number - 1, passed, keyed=True, rows=position - last_position - 1))
-        lines.append(line)
-        last_position, last_sums = position, sums
-    plain = {line for line in lines if not (line.label or line.keyless or line.gaps)}
-    seen = Counter(pair for line in plain for pair in enumerate(line.figures))
+    figures = [rough_number(f"c{i}", mark) for i, mark in layout.figures.items()]
+    has_keys = " AND ".join(_is_key(f"c{i}", pattern) for i, pattern in layout.keys.items()) or "true"
+    shape = [f"(({has_keys}) IS TRUE)::INT"]
+    shape += [f"(c{i} IS NULL)::INT * {2 << n}" for n, i in enumerate(layout.usual[:8])]
+    found = db.execute(
+        f"""SELECT line, shape, [{", ".join(figures)}], COLUMNS('^c')
+        FROM (SELECT *, {" + ".join(shape)} AS shape FROM {source})
+        WHERE NOT ({layout.is_blank}) AND ({_stands_out(db, layout, ordinary) if ordinary else "true"})
+        ORDER BY line"""
+    ).fetchall()
+    lines = [_describe(layout, *facts) for facts in found]
+    seen = Counter(
+        pair for line in lines if not (line.label or line.lacks) for pair in enumerate(line.figures)
+    )
     for line in lines:
-        own = int(line in plain)
-        line.digits = [digits(x) if seen[i, x] == own else 0 for i, x in enumerate(line.figures)]
-    return lines
+        own = not (line.label or line.lacks)
+        line.repeats = [i for i, figure in enumerate(line.figures) if seen[i, figure] > own]
+    if ordinary:
+        lines += _stretches(db, figures, [line.number for line in lines])
+    return sorted(lines, key=lambda line: line.number)
 
 
-def _query(layout: Layout, source: str, ordinary: Collection[int]) -> str:
-    """For each line that needs a look: its position, the running sums, and what `_describe` takes."""
-    keys = [_is_key(f"c{i}", pattern) for i, pattern in layout.keys.items()]
-    shape = ["has_keys::INT"] + [f"(c{i} IS NULL)::INT * {2 << n}" for n, i in enumerate(layout.usual[:8])]
-    figures = [f"{rough_number(f'c{i}', mark)} AS f{i}" for i, mark in layout.figures.items()]
-    sums = [f"sum(coalesce(f{i}, 0)) OVER (ROWS UNBOUNDED PRECEDING) AS s{i}" for i in layout.figures]
-    texts = [f"c{i}" for i in range(layout.width) if i not in layout.figures and i not in layout.keys]
-    wanted = [f"position <= {EDGE}", f"position > (SELECT count(*) - {EDGE} FROM cells)"]
-    wanted += [f"shape NOT IN {(-1, *ordinary)}"]
-    wanted += [f"regexp_matches({text}, {literal(_LABELS['hint'])}, 'i')" for text in texts if ordinary]
-    has_keys = f"({' AND '.join(keys) or 'true'}) IS TRUE AS has_keys"
-    position = "row_number() OVER () AS position"
-    return f"""
-        WITH parsed AS (SELECT *, {", ".join([has_keys, *figures])} FROM {source}),
-             summed AS (SELECT *, {" + ".join(shape)} AS shape, {", ".join([position, *sums])} FROM parsed)
-        SELECT position, [{", ".join(f"s{i}" for i in layout.figures)}], line, has_keys, shape,
-               [{", ".join(f"f{i}" for i in layout.figures)}], COLUMNS('^c[0-9]')
-        FROM summed WHERE {" OR ".join(wanted)} ORDER BY position"""
+def _stands_out(db: Connection, layout: Layout, ordinary: Collection[int]) -> str:
+    """As SQL: the line is near an end, has a rare shape, or has a label."""
+    first, last = one(db, f"SELECT min(line), max(line) FROM lines WHERE NOT ({layout.is_blank})")
+    signs = [f"line NOT BETWEEN {first + EDGE} AND {last - EDGE}", f"shape NOT IN {tuple(ordinary)}"]
+    has_label = f"regexp_matches(CELL, {literal(_LABELS['hint'])}, 'i')"
+    for i in set(range(layout.width)) - {*layout.figures, *layout.keys}:
+        if one(db, f"SELECT bool_or({has_label}) FROM {values_of(db, f'c{i}', 'lines')}")[0]:
+            signs.append(has_label.replace("CELL", f"c{i}"))
+    return " OR ".join(signs)
+
+
+def _stretches(db: Connection, figures: list[str], ends: list[int]) -> list[Line]:
+    """Sum what lies between the `ends`. A join on pages of 256 lines is quick, and one on ranges is not."""
+    sums = ", ".join(f"coalesce(sum({figure}), 0)" for figure in figures)
+    found = db.execute(
+        f"""WITH gaps AS (SELECT line AS low, lead(line) OVER (ORDER BY line) AS high FROM {numbered(ends)}),
+            pages AS (SELECT *, unnest(range(low // 256, high // 256 + 1)) AS page FROM gaps)
+        SELECT min(line), [{sums}], count(*) FROM lines
+        JOIN pages ON line // 256 = page AND line > low AND line < high GROUP BY low"""
+    ).fetchall()
+    return [Line(first, added, keyed=True, rows=count) for first, added, count in found]
+
+
+def numbered(lines: Collection[int]) -> str:
+    """SQL for a table of line numbers. They go as one text, since DuckDB is slow to take in a long list."""
+    return f"(SELECT unnest('{list(lines)}'::BIGINT[]) AS line)"
 
 
 def _is_key(cell: str, pattern: str) -> str:
@@ -142,33 +158,26 @@ def _is_key(cell: str, pattern: str) -> str:
 
 
 def _describe(
-    layout: Layout, number: int, has_keys: bool, shape: int, figures: list[float | None], *cells: str | None
+    layout: Layout, number: int, shape: int, figures: list[float | None], *cells: str | None
 ) -> Line:
     line = Line(number, [figure or 0.0 for figure in figures], cells, shape)
     texts = [cell.lower() for i, cell in enumerate(cells) if cell and i not in layout.figures]
     labels = set(map(_label, texts))
     line.label = next((label for label in _LABELS if label in labels), "")
-    line.keyed, line.keyless = has_keys and bool(layout.keys), not has_keys
-    line.gaps = sum(cells[i] is None for i in layout.usual if i not in layout.figures)
+    line.keyless = shape % 2 == 0
+    line.keyed = bool(layout.keys) and not line.keyless
     line.has_figures = any(figure is not None for figure in figures)
-    line.bare = line.gaps > 0 and not line.keyed and not any(map(str.isalpha, "".join(texts)))
-    filled = len(cells) - cells.count(None)
-    mostly_empty = filled * 2 <= len(layout.usual) or (line.keyless and filled <= 2)
-    line.sparse = mostly_empty and not line.has_figures and not line.keyed
+    gaps = sum(cells[i] is None for i in layout.usual if i not in layout.figures and i not in layout.keys)
+    line.lacks = gaps + line.keyless + (line.keyless and len(texts) < 2)
+    line.bare = line.lacks > 0 and not line.keyed and not any(map(str.isalpha, "".join(texts)))
     return line
 
 
 @lru_cache(maxsize=4096)
 def _label(text: str) -> str:
-    return next((label for label, pattern in _LABELS.items() if re.search(pattern, text)), "")
-
-
-def digits(figure: float) -> int:
-    """How many digits could not have been guessed: 1,200 has two, 3.50 has two, and 37.90 has four."""
-    cents = f"{abs(figure):.2f}".replace(".", "").lstrip("0")
-    if cents.endswith(("00", "50")):
-        return len(cents.rstrip("0"))
-    return len(cents)
+    if not re.search(_LABELS["hint"], text):
+        return ""
+    return next(label for label, pattern in _LABELS.items() if re.search(pattern, text))
 
 
 def _mostly(pattern: str, cells: list[str]) -> bool:

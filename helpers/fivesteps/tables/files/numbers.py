@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cache
 
 from fivesteps.tables.cells import EXACT, Connection, literal, one
+from fivesteps.tables.files.readings import Reading, example, odd_value
 from fivesteps.tables.options import DECIMAL_MARKS, TableError
-from fivesteps.tables.readings import Reading, example, odd_value
 
 # Codes that are also words, such as ALL, TOP and CUP, are left out.
 _CODES = (

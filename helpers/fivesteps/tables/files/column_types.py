@@ -1,0 +1,178 @@
+"""Give each column a name and a type. Every value has a say, not only a sample."""
+
+import re
+from dataclasses import replace
+
+from tqdm import tqdm
+
+from fivesteps.tables.cells import EXACT, Connection, literal, one
+from fivesteps.tables.columns import (
+    CONTACT,
+    CONTACT_NAME,
+    FEW,
+    PHONE_NAME,
+    Column,
+    distinct_names,
+    find_names,
+    words,
+)
+from fivesteps.tables.files.dates import DATE, read_dates, read_day_numbers
+from fivesteps.tables.files.numbers import is_number, read_numbers
+from fivesteps.tables.files.readings import Reading, example, settle
+from fivesteps.tables.files.staging import Cells, values_of
+from fivesteps.tables.options import DECIMAL_MARKS, Options
+
+# These mean "no value" only among numbers and dates. Among text, NA may be Namibia.
+_MISSING = ["n/a", "n.a.", "na", "nan", "nat", "null", "none", "nil", "\\n", "?", "-", "--", "–", "—", "#n/a"]
+_MISSING += ["0000-00-00", "0000-00-00 00:00:00"]
+_MISSING += ["#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "$-", "$ -", "- €", "£-"]
+_DATE_NAME = r"\b(date|datum)\b"
+_CODE_NAME = r"\b(id|no|nr|number|code|sku|ref|zip|postcode|ean|isbn|barcode|version)$|#$"
+_CODE_NAME += r"|^(account|acct|konto|section|clause|wbs|part)$"
+# Digits that are not for arithmetic: padded, a phone, too long, an IP address, or a part such as 12E3.
+_CODE = r"0\d[\d ]*|\+\d[\d ]{8,}|\d{16,}|\d{3} \d{3} \d{4}|(\d{1,3}\.){3}\d\d?|\d+E\d+"
+
+
+def type_columns(db: Connection, cells: Cells, options: Options) -> list[Column]:
+    """Turn the table `cells` into the typed table `data`."""
+    counts = one(db, f"SELECT {', '.join(f'count(c{i})' for i in range(len(cells.names)))} FROM cells")
+    kept = [i for i, name in enumerate(cells.names) if name or counts[i]]
+    names = dict(zip(kept, distinct_names([cells.names[i] or f"column {i + 1}" for i in kept]), strict=True))
+    as_text = find_names(options.text, list(names.values()))
+    found = {}
+    for i in tqdm(kept, "Checking columns", delay=2, leave=False, disable=not options.progress):
+        if names[i] in as_text:
+            found[i] = [_text(f"(c{i}::VARCHAR)")]
+        elif cells.types[i] != "VARCHAR":
+            found[i] = [_typed(db, f"c{i}", cells.types[i])]
+        else:
+            found[i] = [] if options.missing else _plain_reading(db, names[i], f"c{i}")
+            found[i] = found[i] or _readings(db, names[i], f"c{i}", options)
+
+    chosen = {options.dates} | {style for style, mark in DECIMAL_MARKS.items() if mark == options.decimal}
+    certain = [readings[0] for readings in found.values() if len(readings) == 1]
+    readings = {i: settle(names[i], found[i], certain, chosen, cells.separator) for i in kept}
+    selected = [f"{reading.sql} AS c{i}" for i, reading in readings.items()]
+    selected += [f"{r.unit_sql} AS c{i}_unit" for i, r in readings.items() if len(r.units) > 1]
+    with tqdm(desc="Converting", total=2, delay=2, leave=False, disable=not options.progress) as bar:
+        db.execute(f"CREATE TABLE data AS SELECT {', '.join(selected)} FROM cells")
+        for (table,) in db.execute(
+            "SELECT table_name FROM duckdb_tables() WHERE table_name <> 'data'"
+        ).fetchall():
+            db.execute(f"DROP TABLE {table}")
+        bar.update()
+        return [_column(db, names[i], f"c{i}", readings[i]) for i in kept]
+
+
+def _plain_reading(db: Connection, name: str, key: str) -> list[Reading]:
+    """A short cut for a column as programs write it, where one pattern shows that a cast is right."""
+    values = values_of(db, key, "cells")
+    first = [cell for (cell,) in db.execute(f"SELECT {key} FROM cells LIMIT 200").fetchall() if cell]
+    name = words(name)
+
+    def all_match(pattern: str, condition: str = "true") -> bool:
+        if not first or not all(re.fullmatch(pattern, cell) for cell in first):
+            return False
+        fits = f"regexp_full_match(cell, '{pattern}') AND {condition}"
+        return bool(one(db, f"SELECT bool_and({fits}) FROM {values}")[0])
+
+    if re.search(PHONE_NAME, name):
+        return []
+    if "DISTINCT" not in values and not any(map(_is_value, first)):
+        # Names or ids that all differ are slow to study one by one, and a fair sample shows them to be text.
+        drawn = set(db.execute(f"SELECT {key} FROM cells WHERE hash(line) % 500 = 0").fetchall())
+        if len(drawn) > 100 and not any(cell and _is_value(cell) for (cell,) in drawn):
+            return [_text(key)]
+    whole = r"-?(0|[1-9]\d{0,11})"
+    if not re.search(_DATE_NAME, name) and all_match(whole):
+        return [Reading("integer", f"{key}::BIGINT")]
+    if re.search(_CODE_NAME, name):
+        return []
+    if all_match(whole + r"(\.\d{1,5})?"):
+        scale = one(db, f"SELECT max(strlen(cell) - nullif(strpos(cell, '.'), 0)) FROM {values}")[0]
+        if scale not in (None, 3):  # 12.500 may be twelve thousand
+            return [Reading("decimal", f"{key}::DECIMAL(18, {scale})", "'.' marks decimals", "point")]
+    day, exists = r"\d{4}-\d\d-\d\d", "TRY_CAST(cell AS TIMESTAMP) IS NOT NULL"
+    if all_match(day, exists):
+        return [Reading("date", f"{key}::DATE")]
+    has_times = any(cell[11:].strip("0:.") for cell in first)
+    if has_times and all_match(day + r"[ T]\d\d:\d\d:\d\d(\.\d+)?", exists):
+        return [Reading("timestamp", f"{key}::TIMESTAMP")]
+    return []
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell, ".") or is_number(cell, ",") or bool(re.match(DATE, cell))
+
+
+def _readings(db: Connection, name: str, key: str, options: Options) -> list[Reading]:
+    """Study a column of text through `seen`: each distinct cell, its count `n`, and its first line."""
+    missing = ", ".join(literal(marker.lower()) for marker in [*_MISSING, *options.missing])
+    db.execute(
+        f"""CREATE OR REPLACE TEMP TABLE seen AS
+        SELECT {key} AS cell, count(*) AS n, min(line) AS line FROM cells
+        WHERE {key} IS NOT NULL GROUP BY 1"""
+    )
+    dropped = db.execute(f"DELETE FROM seen WHERE lower(cell) IN ({missing}) RETURNING n").fetchall()
+    cell = f"if(lower({key}) IN ({missing}), NULL, {key})" if dropped else key
+    count, digits, codes, punctuated, wrapped = one(
+        db,
+        rf"""SELECT sum(n), sum(n * regexp_matches(cell, '\d')::INT),
+                    bool_or(regexp_full_match(cell, '{_CODE}')),
+                    bool_or(NOT regexp_full_match(cell, '\d+(\.0)?')),
+                    bool_or(prefix(cell, '=') OR prefix(cell, '{EXACT}')) FROM seen""",
+    )
+    text = [_text(key) if wrapped else Reading("text", key)]
+    if not count or digits * 2 < count:
+        return text
+    if punctuated and re.search(_CODE_NAME, words(name)):
+        return text
+    readings = read_day_numbers(db, cell) if re.search(_DATE_NAME, words(name)) else []
+    if not readings and punctuated:
+        readings = read_dates(db, name, cell, count, options.dates)
+    codes = codes or re.search(PHONE_NAME, words(name))
+    if not readings and (not codes or example(db, r"regexp_matches(cell, '\d,\d\d?\D*$|^[^.]*\.\d\d?\D*$')")):
+        readings = read_numbers(db, name, cell, count)
+    if dropped:
+        note = f"{sum(n for (n,) in dropped):,} marker(s) such as N/A read as empty"
+        readings = [replace(r, note=", ".join(filter(None, [r.note, note]))) for r in readings]
+    return readings or text
+
+
+def _text(cell: str) -> Reading:
+    """Exporters write ="007" to stop Excel from dropping the zeros."""
+    unwrapped = f"""if({cell} LIKE '="%"', {cell}[3:-2], {cell})"""
+    return Reading("text", f"if(starts_with({cell}, '{EXACT}'), {cell}[2:], {unwrapped})")
+
+
+def _typed(db: Connection, key: str, kind: str) -> Reading:
+    if kind in ("FLOAT", "DOUBLE"):
+        # Through text, a FLOAT's 19.99 stays 19.99.
+        number = f"if(isnan({key}), NULL, {key}{'::VARCHAR::DOUBLE' if kind == 'FLOAT' else ''})"
+        for scale in (2, 4, 6):  # money that was stored as floats becomes exact again
+            fits = f"abs(x) < 1e11 AND abs(x - round(x, {scale})) <= abs(x) * 1e-15"
+            if one(db, f"SELECT bool_and({fits}) FROM (SELECT {number} AS x FROM cells)")[0]:
+                return Reading("decimal", f"{number}::DECIMAL(18, {scale})")
+        return Reading("float", number)
+    if kind.startswith("TIMESTAMP"):
+        if kind.endswith("ZONE"):
+            return Reading("timestamp", f"make_timestamp(epoch_us({key}))", "in UTC")
+        return Reading("timestamp", f"{key}::TIMESTAMP")
+    return Reading("date" if kind == "DATE" else "decimal" if "DECIMAL" in kind else "integer", key)
+
+
+def _column(db: Connection, name: str, key: str, reading: Reading) -> Column:
+    contact = reading.type in ("text", "integer") and bool(re.search(CONTACT_NAME, words(name)))
+    if reading.type in ("decimal", "float") and re.search(PHONE_NAME, words(name)):
+        contact = one(db, f"SELECT bool_and({key} = round({key})) FROM data")[0] is True  # saved as floats
+    values = None
+    if reading.type == "text":
+        # One address is enough: a column of notes can leak a customer as well as a column of emails.
+        common = db.execute(
+            f"""SELECT {key}, bool_or(regexp_matches({key}, ?)) OVER () FROM data WHERE {key} IS NOT NULL
+            GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {FEW + 1}""",
+            [CONTACT],
+        ).fetchall()
+        values = tuple(value for value, _ in common) if len(common) <= FEW else None
+        contact = contact or any(has_contact for _, has_contact in common)
+    return Column(name, key, reading.type, reading.note, reading.units, contact, values)
