@@ -124,8 +124,11 @@ def _report(classroom: "Classroom", args: argparse.Namespace) -> None:
 def _print(text: str) -> None:
     """As UTF-8. Excel reads a file as that only if it begins with a mark, which a pipe is spared."""
     mark = codecs.BOM_UTF8 if _goes_to_a_new_file() and not text.isascii() else b""
-    sys.stdout.buffer.write(mark + text.encode("utf-8"))
-    sys.stdout.buffer.flush()
+    try:
+        sys.stdout.buffer.write(mark + text.encode("utf-8"))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:  # as after `| head`; Python would try again as it ends
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _goes_to_a_new_file() -> bool:

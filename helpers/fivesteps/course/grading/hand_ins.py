@@ -1,5 +1,6 @@
 """The learners' side: whose notebooks a folder holds, and which lesson each one is."""
 
+import os
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -34,6 +35,8 @@ class Learner:
 def read_class(folder: Path, syllabus: Syllabus) -> list[Learner]:
     """One learner for each subfolder. A stray notebook or archive stands for one too, so that it is seen."""
     _require_folder(folder)
+    if not os.access(folder, os.R_OK | os.X_OK):
+        raise SetupError(f"{folder} can't be read. Check its permissions.")
     if (folder / "notebooks" / "solutions").is_dir():
         raise SetupError(f"{folder} is a copy of the course, not a class's hand-ins. {_LAYOUT}")
     if syllabus.own and syllabus.folder.is_relative_to(folder.resolve()):
@@ -62,6 +65,8 @@ def read_class(folder: Path, syllabus: Syllabus) -> list[Learner]:
 def read_learner(name: str, folder: Path, syllabus: Syllabus) -> Learner:
     _require_folder(folder)
     learner = Learner(name, folder)
+    if not os.access(folder, os.R_OK | os.X_OK):
+        learner.hand_ins.append(HandIn(folder, "", fault=f"{folder} can't be read. Check its permissions."))
     for path in files_in(folder):
         if path.name.lower().endswith(_ARCHIVE_ENDINGS):
             learner.archives.append(path.name)

@@ -1,6 +1,5 @@
 """The static site: Sphinx, with MyST-NB for the lessons and the README as the front page."""
 
-import glob
 import re
 import shutil
 import sys
@@ -90,7 +89,7 @@ def build_own(lessons: list[Path], folder: Path) -> bool:
         if page == "README":
             source[0] += contents
 
-    names = ["README.md", *(glob.escape(path.name) for path in lessons)]
+    names = ["README.md", "*.ipynb"]
     config = _CONFIG | {"project": root.name, "html_title": root.name, "include_patterns": names}
     with tempfile.TemporaryDirectory() as scratch:  # a copy has room for a front page, and holds no .env
         copy = Path(scratch).resolve()
