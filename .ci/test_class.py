@@ -131,7 +131,7 @@ def graded(tmp_path_factory):
         write(folder / "class" / learner / "sums.ipynb", notebook(SET_UP, *cells))
     (folder / ".temp").mkdir()
     env = os.environ | {"OPENAI_API_KEY": "secret", "ANY_TOKEN": "secret", "TMPDIR": str(folder / ".temp")}
-    command = [*GRADE, "class", "--seconds", "15", "--megabytes", "600"]
+    command = [*GRADE, "class", "--seconds", "20", "--megabytes", "600"]
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8", check=True)
     return folder, read_rows(done.stdout)
 

@@ -50,8 +50,10 @@ def run_all_seconds(path: Path) -> float:
     client = NotebookClient(
         notebook, resources={"metadata": {"path": path.parent}}, shutdown_kernel="immediate"
     )
+    client.km = client.create_kernel_manager()
+    client.km.transport_encryption = "auto"  # or each kernel prints a warning
     started = time.perf_counter()
-    client.execute(env=os.environ | {"FIVESTEPS_FORCE_MODE": "replay"})
+    client.execute(env=os.environ | {"FIVESTEPS_FORCE_MODE": "replay"}, cleanup_kc=True)
     return time.perf_counter() - started
 
 
