@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from fivesteps import FORMATS, Agent, Toolbox, User, connect, tool
+from fivesteps import FORMATS, Agent, Call, Toolbox, User, connect, conversation, tool
 from fivesteps.evaluation import Case, evaluate
 from fivesteps.practice import call, script, turn
 from mock_server import chat, chat_call, refusal
@@ -146,3 +146,13 @@ def test_a_write_is_remembered_although_its_question_is_left_out(serve, monkeypa
     monkeypatch.setattr(time, "time", lambda: later)
     paused.resume({"c1": True}, user=BOSS).ask("Did it go through?")
     assert said(server.seen[-1])[1:] == ["I ran refund with {}. Outcome: ok.", "Did it go through?"]
+
+
+def test_replace_makes_a_frozen_copy_and_refuses_an_unknown_field():
+    call = Call("c1", "revenue", {"city": "Cluj"})
+    renamed = conversation.replace(call, name="returns")
+    assert (call.name, renamed) == ("revenue", Call("c1", "returns", {"city": "Cluj"}))
+    with pytest.raises(AttributeError):
+        renamed.name = "stock"
+    with pytest.raises(TypeError, match="'nmae'"):
+        conversation.replace(call, nmae="returns")

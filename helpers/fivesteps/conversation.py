@@ -4,9 +4,10 @@ import json
 import secrets
 from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 Json = dict[str, Any]
+T = TypeVar("T")
 
 Failure = Literal[
     # The five that every tool loop meets.
@@ -61,6 +62,16 @@ REASONS = {
 
 def new_id() -> str:
     return secrets.token_hex(16)
+
+
+def replace(original: T, **changes: Any) -> T:
+    """Like dataclasses.replace, but it copies the fields at once. That one costs a tenth of a loop's CPU."""
+    unknown = changes.keys() - vars(original).keys()
+    if unknown:
+        raise TypeError(f"{type(original).__name__} has no field {unknown.pop()!r}.")
+    copy = object.__new__(type(original))
+    vars(copy).update(vars(original), **changes)
+    return copy
 
 
 @dataclass(frozen=True)

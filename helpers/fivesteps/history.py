@@ -2,12 +2,11 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 from pydantic_core import to_json
 
-from fivesteps.conversation import Exchange, Result, RunState, Turn, new_id
+from fivesteps.conversation import Exchange, Result, RunState, Turn, new_id, replace
 from fivesteps.providers.codecs import Codec
 from fivesteps.tools.definition import Tool
 

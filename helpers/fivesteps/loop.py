@@ -4,10 +4,10 @@ Nothing here sends, runs or saves anything. The loop yields what it needs done, 
 """
 
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from fivesteps.conversation import Call, Decision, Event, Json, ModelError, Result, RunState, Turn
+from fivesteps.conversation import Call, Decision, Event, Json, ModelError, Result, RunState, Turn, replace
 from fivesteps.history import with_answer, with_results, with_turn, with_unique_write_ids
 from fivesteps.providers.codecs import Codec
 from fivesteps.tools.definition import Tool

@@ -2,14 +2,13 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from time import perf_counter
 from typing import Any
 
 from pydantic_core import from_json
 
-from fivesteps.conversation import Json, ModelError, Result, Turn
+from fivesteps.conversation import Json, ModelError, Result, Turn, replace
 from fivesteps.drivers import Actions, callback, drive, drive_async
 from fivesteps.providers.clients import Client
 from fivesteps.providers.codecs import Codec, ToolSpec

@@ -40,20 +40,19 @@ class Client(ABC):
 
     def post(self, path: str, body: Json) -> Action:
         """Gives the reply's bytes."""
+        return Action(partial(self._reply, path, body), partial(self._reply_async, path, body))
 
-        def blocking() -> bytes | str:
-            return self._post(self._blocking_client(), path, body)
+    def _reply(self, path: str, body: Json) -> bytes | str:
+        return self._post(self._blocking_client(), path, body)
 
-        async def awaitable() -> bytes | str:
-            import asyncio
-
-            client = await self._async_client()
-            if client is None:
-                reply: bytes | str = await asyncio.wrap_future(submit(blocking))
-                return reply
+    async def _reply_async(self, path: str, body: Json) -> bytes | str:
+        client = await self._async_client()
+        if client is not None:
             return await self._post_async(client, path, body)
+        import asyncio
 
-        return Action(blocking, awaitable)
+        reply: bytes | str = await asyncio.wrap_future(submit(partial(self._reply, path, body)))
+        return reply
 
     def stream(self, path: str, body: Json) -> Stream:
         def blocking() -> Chunks:

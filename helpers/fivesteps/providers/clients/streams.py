@@ -28,11 +28,7 @@ class Stream:
 
     def next_events(self) -> Action:
         """Gives the events that have arrived, which may be none; or None when there will be no more."""
-
-        async def next_async() -> list[Json] | None:
-            return self._events(await anext(self._async_chunks, None))
-
-        return Action(lambda: self._events(next(self._chunks, None)), next_async)
+        return Action(self._next, self._next_async)
 
     def plain_reply(self) -> Any:
         """What a server sent in place of events: usually an error, or a reply that it would not stream."""
@@ -41,6 +37,12 @@ class Stream:
 
     def close(self) -> Action:
         return Action(self._chunks.close, self._async_chunks.aclose)
+
+    def _next(self) -> list[Json] | None:
+        return self._events(next(self._chunks, None))
+
+    async def _next_async(self) -> list[Json] | None:
+        return self._events(await anext(self._async_chunks, None))
 
     def _events(self, chunk: Chunk | None) -> list[Json] | None:
         if isinstance(chunk, dict):
