@@ -98,6 +98,12 @@ CLEAN = {
         7,
         Decimal("79.94"),
     ),
+    "mostly ones, some without a note": (
+        "Who,Note,Amount / "
+        + " / ".join(["a,,1", "b,x,1", "c,x,1"] * 12 + ["e,,2", "f,x,1", "g,x,1"]),
+        39,
+        40,
+    ),
     "terms of payment": ("Who,Terms,Note,Amount / Ana,Net 30,a,5 / Bo,Net 30,b,9 / Cy,Net 60,,13", 3, 27),
     "an amount like a year": ("Who,Amount /  / Ana,2000 / Bo,17.50 / Cy,3", 3, Decimal("2020.5")),
     "a shop and a count": ("Name,Amount / Total Fitness,3 / b,8 / c,1 / d,5", 4, 17),

@@ -14,6 +14,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from fivesteps.tables.options import TableError
 from fivesteps.tools import stop_with
+from fivesteps.workers import in_background
 
 Row = tuple[Any, ...]
 
@@ -142,7 +143,7 @@ def _at_deadline(seconds: float, late: threading.Event, stop: Callable[[], objec
                     stop()
             wait = 0.1  # and again, since a stop that comes before the query is lost
 
-    threading.Thread(target=watch, name="fivesteps-deadline", daemon=True).start()
+    in_background(watch)  # a new thread would cost as much as a small query
     try:
         yield
     finally:

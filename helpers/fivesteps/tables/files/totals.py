@@ -23,12 +23,14 @@ def find_groups(lines: list[Line], width: int) -> Totals:
     parts = [lines, lines[:-1]] if lines and lines[-1].label else [lines]  # since a last Total may be stale
     splits: Counter[frozenset[Line]] = Counter()  # columns that split alike bear each other out
     for part, column, depth in product(parts, range(width), (1, 2, 3, 4)):
-        heads = _split([line for line in part if line.figures[column]], column, depth)
-        if len(heads) > 1:
-            splits[frozenset(heads)] += sum(heads.values())
+        filled = [line for line in part if line.figures[column]]
+        if len({line.figures[column] for line in filled}) > 1:
+            heads = _split(filled, column, depth)
+            if len(heads) > 1:
+                splits[frozenset(heads)] += sum(heads.values())
     for found, strength in splits.most_common(1):
-        if strength >= LIKELY:
-            return dict.fromkeys(found, strength)
+        if strength >= max(LIKELY, len(found) / 2):
+            return dict.fromkeys(found, SURE if strength >= SURE + 2 else 1)
     return {}
 
 
@@ -57,10 +59,16 @@ def _heads(lines: list[Line], column: int, depth: int) -> Totals:
                 return {}
             heads |= inner
         different = {member.figures[column] for member in members}
-        heads[head] = head.lacks + (SURE if head.label == "total" else bool(head.label))
+        heads[head] = _marks(head) - _marks(members[-1])
         if len(different) > 1 and figure not in different:
             heads[head] += _digits(figure) + min(len(different) - 2, 3)
+        elif _digits(figure) >= SURE:  # the total of one row repeats it, but so do prices
+            heads[head] += 1
     return heads
+
+
+def _marks(line: Line) -> int:
+    return line.lacks + bool(line.label) + LIKELY * (line.label == "total")
 
 
 def find_totals(lines: list[Line], groups: Totals) -> Totals:
@@ -91,10 +99,11 @@ def _try_family(lines: list[Line], family: list[Line], totals: Totals) -> Totals
     strength, example = sum(found.values()), family[0]
     if len(found) * 2 <= len(family):
         return {line: found[line] for line in found if line.label and found[line] >= SURE}
-    if example.label and strength:
-        strength += 2  # few lines have a label, so luck had few tries
+    if example.label and strength:  # few lines have a label, so luck had few tries
+        strength = max(strength + len(found) - 1, LIKELY) + (len(found) > 1)
     is_marked = example.label == "total" or example.bare or (example.label and example.lacks)
-    if strength < LIKELY and (example.keyed or not is_marked):
+    is_telling = strength >= LIKELY and (example.label or strength > len(found))
+    if not is_telling and (example.keyed or not is_marked):
         return {}
     return dict.fromkeys(family, MISFIT) | dict.fromkeys(found, strength)
 
