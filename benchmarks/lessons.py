@@ -1,14 +1,17 @@
 """Each lesson's Run All against starting a kernel and importing its libraries, and its peak memory."""
 
 import ast
+import sys
 import time
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
 
+from fivesteps.course.extras import LESSON_EXTRAS, install_extra
 from fivesteps.paths import NOTEBOOKS
 
 # A deliberate wait is time with the CPU idle, so the ratio is of CPU time, children included.
@@ -31,6 +34,9 @@ for name in {libraries}:
 
 def lesson_costs(only: str = "") -> Iterator[dict[str, str]]:
     for path in sorted(NOTEBOOKS.glob(f"{only}*.ipynb")):
+        if path.stem in LESSON_EXTRAS:
+            with redirect_stdout(sys.stderr):
+                install_extra(LESSON_EXTRAS[path.stem])  # now, so that it is not timed
         cells = nbformat.read(path, as_version=4).cells
         wall, cpu, memory, libraries = _run(cells, path.parent)
         baseline = nbformat.v4.new_code_cell(BASELINE.format(libraries=libraries))

@@ -13,7 +13,7 @@ from fivesteps import FORMATS, Call, Toolbox, tool
 from fivesteps.practice import call
 
 ANSWER = "We sold a great deal in all of those cities last month."
-CASES = [(2, False, 21), (20, False, 7), (20, True, 3), (200, False, 1)]  # requests, streamed, rounds
+CASES = [(2, False, 21), (20, False, 7), (20, True, 7), (200, False, 1)]  # requests, streamed, rounds
 
 
 def sales_tool(name: str) -> Callable[..., Any]:
