@@ -5,10 +5,10 @@ from dataclasses import replace
 from fivesteps.course.replay.cassette import Recording
 from fivesteps.paths import CASSETTES
 from fivesteps.practice import Script, call, turn
+from fivesteps.practice.actor import Actor, Place
 from fivesteps.practice.formats import FORMATS
 from fivesteps.practice.live.messages import INVALID, Close
 from fivesteps.practice.neutral import Refusal
-from fivesteps.practice.player import Place, Player
 from fivesteps.providers import VENDOR
 
 
@@ -30,7 +30,7 @@ class StandIn(Script):
         return super().open_session(headers)
 
 
-class Borrower(Player):
+class Borrower(Actor):
     """Says what the recorded model said at the same point, in whichever format is asking."""
 
     def __init__(self, lesson):

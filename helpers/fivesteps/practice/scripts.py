@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 from ..conversation import Json
 from ..providers import Model, connect
 from . import server
+from .actor import Actor
 from .endpoint import Endpoint
 from .formats import FORMATS
 from .headers import check_headers
 from .live.session import FORMAT as LIVE
 from .live.session import Memory, Session
 from .neutral import Refusal, Reply, Request
-from .player import Player
 from .turns import Step
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def script(*turns: Step, repeat: bool = False, obedient: bool = True) -> "Script
     """
     if not turns:
         raise ValueError('A script needs at least one turn, such as script("Hello").')
-    return Script(Player(turns, repeat, obedient))
+    return Script(Actor(turns, repeat, obedient))
 
 
 def is_script_url(url: str) -> bool:
@@ -53,11 +53,11 @@ def is_script_url(url: str) -> bool:
 
 
 class Script(Endpoint):
-    def __init__(self, player: Player) -> None:
+    def __init__(self, actor: Actor) -> None:
         super().__init__()
         self.requests: list[Json] = []
         self.replies: list[Json] = []  # errors too; a stream is kept as the plain reply that it spells
-        self._player = player
+        self._actor = actor
         self._lock = threading.RLock()
         self._gemini_clients: list[genai.Client] = []
         self._handles: dict[str, Memory] = {}  # of Live sessions
@@ -65,11 +65,11 @@ class Script(Endpoint):
         self._url = server.mount(self._prefix, self)
 
     def __repr__(self) -> str:
-        count = len(self._player.steps)
+        count = len(self._actor.steps)
         return f"<a script of {count} turn{'s' * (count != 1)}, written by us: no model is involved>"
 
     def play(self, request: Request) -> Reply:
-        return self._player.play(request)
+        return self._actor.play(request)
 
     def answer(
         self, format: str, body: Json, model: str, headers: Mapping[str, str]
@@ -86,7 +86,7 @@ class Script(Endpoint):
             return answer
 
     def open_session(self, headers: Mapping[str, str]) -> Session:
-        return Session(self._player, self._handles)
+        return Session(self._actor, self._handles)
 
     @property
     def certificate(self) -> str:

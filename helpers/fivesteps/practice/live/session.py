@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...conversation import Json
+from ..actor import Actor
 from ..formats.gemini import fields, listed, read_result
 from ..neutral import Hang, Refusal, digest, pieces
-from ..player import Player
 from ..turns import ScriptedTurn
 from . import messages
 from .messages import INVALID, POLICY, Close, Setup
@@ -32,8 +32,8 @@ class Memory:
 
 
 class Session:
-    def __init__(self, player: Player, handles: dict[str, Memory]) -> None:
-        self._player, self._handles = player, handles
+    def __init__(self, actor: Actor, handles: dict[str, Memory]) -> None:
+        self._actor, self._handles = actor, handles
         self._setup: Setup | None = None
         self._memory = Memory()
         self._blocking: list[str] = []  # ids of the calls that have no result yet
@@ -142,7 +142,7 @@ class Session:
         self._owes_a_turn = False
         results = [value for _, value in sorted(self._memory.results, key=lambda pair: pair[0])]
         try:
-            turn = self._player.turn_at(self._memory.turns, FORMAT, results)
+            turn = self._actor.turn_at(self._memory.turns, FORMAT, results)
         except Hang:
             return
         except Refusal as refusal:

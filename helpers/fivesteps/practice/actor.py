@@ -28,7 +28,7 @@ def key(format: str, position: int, turn: Message) -> Key:
     return format, position, "" if turn.calls else turn.text, tuple(call.name for call in turn.calls)
 
 
-class Player:
+class Actor:
     def __init__(self, steps: Sequence[Step], repeat: bool, obedient: bool) -> None:
         self.steps = [spelt_out(step) for step in steps]
         self.repeat, self.obedient = repeat, obedient
