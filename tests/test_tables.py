@@ -227,6 +227,17 @@ def test_a_decimal_mark_is_borrowed_only_from_a_related_column(read, content, to
             read(content)
 
 
+def test_only_a_column_named_as_a_date_has_day_numbers(column):
+    assert column(["46053", "46054"], "day")["min"] == "2026-01-31"
+    assert column(["46053", "46054"], "Sales to date")["sum"] == 92107
+
+
+@pytest.mark.parametrize(("twin", "notes"), [("paid.", 1), ("ｐａｉｄ", 1), ("PAID", 0), ("open", 0)])
+def test_a_spelling_that_filters_would_miss_is_named(read, twin, notes):
+    found = read(f"status,n\npaid,1\npaid,5\n{twin},9\n")["notes"]
+    assert [twin in note for note in found] == [True] * notes
+
+
 def test_a_column_of_money_called_mobile_is_not_a_phone(column):
     found = column(["10.50", "2"], "Mobile")
     assert (found["sum"], "contact" in found) == (Decimal("12.5"), False)

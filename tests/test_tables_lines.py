@@ -47,6 +47,7 @@ UNAIDED = {
     "small print with commas": REGIONS + " /  / Prices include VAT, fees, and tips",
     "small print directly below": REGIONS + " / Total,240.75 / Source: our books",
     "a total with no saved value": REGIONS + " / Total,",
+    "signed off": REGIONS + " /  / Prepared by,Maria / Approved by,Jonas",
     "row count": REGIONS + " /  / Rows,3",
     "total first": REGIONS.replace("North", "Total,240.75 / North"),
     "margins": REGIONS + " / All,240.75",
@@ -57,8 +58,6 @@ UNAIDED = {
     " / South,Cy,40.00 / South Total,,40.00 / Grand Total,,240.75",
     "groups on top": "Region,Name,Amount / North,,200.75 / North,Ana,120.50 / North,Bo,80.25 / South,,40.00"
     " / South,Cy,40.00 / Total,,240.75",
-    "profit and loss": "Line,Amount / Income, / Sales,120.50 / Fees,80.25 / Total Income,200.75 / Costs,"
-    " / Rent,40.00 / Total Costs,40.00 / Ergebnis vor Steuern,160.75",
     "undated balances": f"Date,Text,Amount / ,Opening balance,500.00 / {BANK} / Closing balance,,740.75",
     "balance in its own column": "Date,Text,Amount,Balance / 2026-03-13,Opening balance,,500.00"
     " / 2026-03-14,Paper,120.50,620.50 / 2026-03-15,Ink,80.25,700.75 / 2026-03-16,Post,40.00,740.75",
@@ -99,8 +98,7 @@ CLEAN = {
         Decimal("79.94"),
     ),
     "mostly ones, some without a note": (
-        "Who,Note,Amount / "
-        + " / ".join(["a,,1", "b,x,1", "c,x,1"] * 12 + ["e,,2", "f,x,1", "g,x,1"]),
+        "Who,Note,Amount / " + " / ".join(["a,,1", "b,x,1", "c,x,1"] * 12 + ["e,,2", "f,x,1", "g,x,1"]),
         39,
         40,
     ),
@@ -134,6 +132,12 @@ DOUBTFUL = {
         [3],
         61,
     ),
+    "profit and loss": (
+        "Line,Amount / Income, / Sales,120.50 / Fees,80.25 / Total Income,200.75 / Costs,"
+        " / Rent,40.00 / Total Costs,40.00 / Betriebsgewinn,160.75 / Taxes, / Total Taxes,",
+        [9],
+        Decimal("160.75"),
+    ),
     "an unknown word on top": (REGIONS.replace("North", "Guztira,240.75 / North"), [2], Decimal("240.75")),
 }
 
@@ -146,6 +150,13 @@ def test_a_doubtful_line_is_named_and_one_option_settles_it(read, kind):
     assert [doubt["line"] for doubt in refusal.value.lines] == lines
     assert read(text, skip=lines) == (3, Decimal("240.75"))
     assert read(text, keep="doubtful") == (3 + len(lines), Decimal("240.75") + extra)
+
+
+def test_a_second_table_is_not_added_to_the_first(read):
+    text = "Page,Amount,Users / a,120.50,8 / b,80.25,2 / c,40,3 /  / Device,Views / Phone,900 / Desk,15"
+    with pytest.raises(DoubtfulLines, match="line 7 may belong to another table"):
+        read(text)
+    assert read(text, skip="doubtful") == (3, Decimal("240.75"))
 
 
 def test_skip_and_keep_overrule_any_verdict(read):

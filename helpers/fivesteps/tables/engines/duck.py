@@ -10,7 +10,17 @@ from typing import Self
 import duckdb
 
 from fivesteps.tables.cells import Connection, literal
-from fivesteps.tables.engines.base import Cursor, Engine, Field, ForeignKey, Relation, Row, fold_sql, quoted
+from fivesteps.tables.engines.base import (
+    Cursor,
+    Engine,
+    Field,
+    ForeignKey,
+    Pool,
+    Relation,
+    Row,
+    fold_sql,
+    quoted,
+)
 from fivesteps.tables.options import TableError
 
 _IN_UTC = "make_timestamp(epoch_us({0}))"
@@ -31,6 +41,7 @@ class DuckDB(Engine):
 
     def __init__(self, db: Connection, scratch: TemporaryDirectory[str]) -> None:
         self.db = db
+        self._pool = Pool(db.cursor)
         self._scratch = scratch  # DuckDB spills here when memory runs short
 
     @classmethod
@@ -49,14 +60,20 @@ class DuckDB(Engine):
 
     @contextmanager
     def cursor(self, timeout: float) -> Iterator[Cursor]:
-        with self.db.cursor() as cursor:
+        cursor = self._pool.take()
 
-            def run(sql: str, parameters: Sequence[object]) -> list[Row]:
-                return cursor.execute(sql, parameters).fetchall()
+        def run(sql: str, parameters: Sequence[object]) -> list[Row]:
+            return list(cursor.execute(sql, parameters).fetchall())
 
+        try:
             yield Cursor(run, cursor.interrupt)
+        except BaseException:
+            cursor.close()  # a stop may still be on its way, and must not meet another call's query
+            raise
+        self._pool.give_back(cursor)
 
     def close(self) -> None:
+        self._pool.close()
         self.db.close()
         self._scratch.cleanup()
 

@@ -1,11 +1,12 @@
 """Give each column a name and a type. Every value has a say, not only a sample."""
 
 import re
+import unicodedata
 from dataclasses import replace
 
 from tqdm import tqdm
 
-from fivesteps.tables.cells import EXACT, Connection, literal, one
+from fivesteps.tables.cells import EXACT, Connection, literal, one, shown
 from fivesteps.tables.columns import (
     CONTACT,
     CONTACT_NAME,
@@ -26,7 +27,7 @@ from fivesteps.tables.options import DECIMAL_MARKS, Options
 _MISSING = ["n/a", "n.a.", "na", "nan", "nat", "null", "none", "nil", "\\n", "?", "-", "--", "–", "—", "#n/a"]
 _MISSING += ["0000-00-00", "0000-00-00 00:00:00"]
 _MISSING += ["#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "$-", "$ -", "- €", "£-"]
-_DATE_NAME = r"\b(date|datum)\b"
+_DATE_NAME = r"(?<!to )\b(date|datum)\b|^day$"  # but not "Sales to date"
 _CODE_NAME = r"\b(id|no|nr|number|code|sku|ref|zip|postcode|ean|isbn|barcode|version)$|#$"
 _CODE_NAME += r"|^(account|acct|konto|section|clause|wbs|part)$"
 # Digits that are not for arithmetic: padded, a phone, too long, an IP address, or a part such as 12E3.
@@ -99,6 +100,21 @@ def _plain_reading(db: Connection, name: str, key: str) -> list[Reading]:
     if has_times and all_match(day + r"[ T]\d\d:\d\d:\d\d(\.\d+)?", exists):
         return [Reading("timestamp", f"{key}::TIMESTAMP")]
     return []
+
+
+def spelling_notes(columns: list[Column]) -> list[str]:
+    """A filter for `paid` finds `PAID`, but not `paid.` or a full-width `ｐａｉｄ`."""
+    notes = []
+    for column in columns:
+        first: dict[str, str] = {}
+        for value in column.values or ():
+            other = first.setdefault(unicodedata.normalize("NFKC", value).casefold().rstrip(".,;"), value)
+            if other.casefold() != value.casefold():
+                notes.append(
+                    f"Column {column.name!r} has {shown(other)!r} and {shown(value)!r}, which count apart."
+                )
+                break
+    return notes
 
 
 def _is_value(cell: str) -> bool:

@@ -100,8 +100,8 @@ def find_layout(db: Connection, width: int, mark: str | None) -> Layout:
 def read_lines(db: Connection, layout: Layout, source: str, ordinary: Collection[int] = ()) -> list[Line]:
     """The lines of `source`. Stretches of an `ordinary` shape are only summed, except at the ends."""
     figures = [rough_number(f"c{i}", mark) for i, mark in layout.figures.items()]
-    has_keys = " AND ".join(_is_key(f"c{i}", pattern) for i, pattern in layout.keys.items()) or "true"
-    shape = [f"(({has_keys}) IS TRUE)::INT"]
+    has_keys = " AND ".join(_is_key(db, f"c{i}", pattern, source) for i, pattern in layout.keys.items())
+    shape = [f"(({has_keys or 'true'}) IS TRUE)::INT"]
     shape += [f"(c{i} IS NULL)::INT * {2 << n}" for n, i in enumerate(layout.usual[:8])]
     found = db.execute(
         f"""SELECT line, shape, [{", ".join(figures)}], COLUMNS('^c')
@@ -149,12 +149,15 @@ def numbered(lines: Collection[int]) -> str:
     return f"(SELECT unnest('{list(lines)}'::BIGINT[]) AS line)"
 
 
-def _is_key(cell: str, pattern: str) -> str:
-    """A cast settles most cells, and is quicker than the pattern."""
-    quick = f"TRY_CAST({cell} AS BIGINT) IS NOT NULL"
+def _is_key(db: Connection, key: str, pattern: str, source: str) -> str:
+    """As SQL: the cell is an id or a date. A cast settles most cells, and is quicker than the pattern."""
+    quick = "TRY_CAST(CELL AS BIGINT) IS NOT NULL"
     if pattern == DATE:
-        quick = f"strlen({cell}) IN (10, 19) AND TRY_CAST({cell} AS TIMESTAMP) IS NOT NULL"
-    return f"if({quick}, true, regexp_full_match({cell}, {literal(pattern)}))"
+        quick = "strlen(CELL) IN (10, 19) AND TRY_CAST(CELL AS TIMESTAMP) IS NOT NULL"
+    fits = f"if({quick}, true, regexp_full_match(CELL, {literal(pattern)}))"
+    if one(db, f"SELECT bool_and({fits}) FROM {values_of(db, key, source)}")[0]:
+        return f"{key} IS NOT NULL"
+    return fits.replace("CELL", key)
 
 
 def _describe(

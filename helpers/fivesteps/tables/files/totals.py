@@ -6,7 +6,7 @@ digits that would have had to agree by luck.
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from itertools import pairwise, permutations, product
+from itertools import product
 
 from fivesteps.tables.files.lines import Line
 
@@ -30,7 +30,8 @@ def find_groups(lines: list[Line], width: int) -> Totals:
                 splits[frozenset(heads)] += sum(heads.values())
     for found, strength in splits.most_common(1):
         if strength >= max(LIKELY, len(found) / 2):
-            return dict.fromkeys(found, SURE if strength >= SURE + 2 else 1)
+            is_borne_out = strength > LIKELY * len(found) or any(line.label == "total" for line in found)
+            return dict.fromkeys(found, SURE if is_borne_out and strength > SURE + 1 else 1)
     return {}
 
 
@@ -59,7 +60,7 @@ def _heads(lines: list[Line], column: int, depth: int) -> Totals:
                 return {}
             heads |= inner
         different = {member.figures[column] for member in members}
-        heads[head] = _marks(head) - _marks(members[-1])
+        heads[head] = _marks(head) - min(map(_marks, members))
         if len(different) > 1 and figure not in different:
             heads[head] += _digits(figure) + min(len(different) - 2, 3)
         elif _digits(figure) >= SURE:  # the total of one row repeats it, but so do prices
@@ -75,7 +76,8 @@ def find_totals(lines: list[Line], groups: Totals) -> Totals:
     """Lines that look alike are tried together, since subtotals come in families and coincidences don't."""
     families = defaultdict(list)
     for line in lines:
-        if line.has_figures and (line.label or line.lacks):
+        is_explained = groups and line.label not in ("total", "average", "count")
+        if line.has_figures and (line.label or line.lacks) and not is_explained:
             families[line.label, line.lacks, line.bare].append(line)
     totals = dict(groups)
     for _ in range(3):  # subtotals, their totals, and the grand total
@@ -86,7 +88,6 @@ def find_totals(lines: list[Line], groups: Totals) -> Totals:
             )
         if totals == known:
             break
-    totals |= _differences(lines, totals)
     return totals if groups else totals | _strays(lines, totals)
 
 
@@ -134,24 +135,6 @@ def _walk(lines: list[Line], tried: Collection[Line], totals: Totals) -> Totals:
     return found
 
 
-def _differences(lines: list[Line], totals: Totals) -> Totals:
-    """A line such as Gross profit, which follows a total and is one total less another, or plus another."""
-    found: Totals = {}
-    recent: list[float] = []
-    stated = {line.figures[0] for line in totals if totals[line] != MISFIT}  # a lone row repeats its total
-    for above, line in pairwise(line for line in lines if line.has_figures and line.figures):
-        if above not in totals and above not in found:
-            continue
-        recent = [*recent[-2:], above.figures[0]]
-        figure, pairs = line.figures[0], permutations(filter(None, recent), 2)
-        fits = any(_equal(figure, a - b) or _equal(figure, a + b) for a, b in pairs)
-        strength = _digits(figure) + 2 * bool(line.label)
-        is_unsettled = totals.get(line, MISFIT) == MISFIT and not line.keyed
-        if fits and is_unsettled and strength >= LIKELY and figure not in stated:
-            found[line] = max(strength, SURE)
-    return found
-
-
 def _strays(lines: list[Line], totals: Totals) -> Totals:
     """Lines that look like any row, but add up all the others, as World does, or all that come before."""
     rows = [line for line in lines if line.has_figures and line not in totals]
@@ -190,9 +173,7 @@ def _strength(line: Line, block: Block) -> int:
             matches.append(0)
         else:
             matches.append(1 if i in line.repeats else _digits(figure) + min(count - 2, 3))
-    if not matches:
-        return MISFIT
-    return max(sum(matches) - min(others, 2), 0)
+    return max(sum(matches) - min(others, 2), MISFIT) if matches else MISFIT
 
 
 def _digits(figure: float) -> int:

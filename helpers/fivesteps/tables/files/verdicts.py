@@ -94,14 +94,39 @@ class _Body:
         self.common = {line.shape for line in midst if shapes[line.shape] > 2}
         self.common |= {line.shape for line in midst if shapes[line.shape] and line.cells.count(None) == 1}
         self.common |= {shape for shape in shapes if shapes[shape] > _FEW}
-        # A few lines after the closing Total are more often remarks on it than rows.
+        self.beyond = dict.fromkeys(self._below_totals(lines, rows), "stands below the total")
+        below = self._below_new_names(lines)
+        self.footer = [] if any(line.has_figures for line in below) else below
+        self.beyond |= dict.fromkeys(below, "may belong to another table")
+
+    def _below_totals(self, lines: list[Line], rows: list[Line]) -> list[Line]:
+        """A Gross profit between two sections, and any few lines after the closing Total."""
         stated = [line.number for line in self.totals if line.label and self.totals[line] > 0]
-        below = [line for line in rows if line.number > max(stated, default=self.end)]
-        self.remarks = below if len(below) * 2 <= _FEW and min(stated, default=0) > rows[0].number else []
+        if min(stated, default=0) < rows[0].number:
+            return []  # totals that stand above their rows close nothing
+        found = [line for line in rows if line.number > max(stated)]
+        if len(found) * 2 > _FEW:
+            found = []
+        for above, line, below in zip(lines, lines[1:], lines[2:], strict=False):
+            ends_the_section = not below.has_figures or (line.label and below.label)
+            if (above in self.totals or above in found) and line not in self.totals and ends_the_section:
+                found.append(line)
+        return [line for line in found if not line.keyed]
+
+    def _below_new_names(self, lines: list[Line]) -> list[Line]:
+        """After a blank line, words that stand where figures belong are the header of a second table."""
+        for n, line in enumerate(lines):
+            if line.number - 1 not in self.breaks or line.has_figures or line.keyed:
+                continue
+            if any(re.search(r"[^\W\d]{4}", line.cells[i] or "") for i in self.layout.figures):
+                return lines[n:]
+        return []
 
     def judge_figures(self, line: Line) -> Verdict | None:
-        if not line.cells or not line.has_figures:
+        if not line.cells or not (line.has_figures or line in self.beyond):
             return None
+        if line in self.footer:
+            return Verdict("a footer")
         if self.totals.get(line) == MISFIT:
             return Verdict("looks like the totals around it, but does not fit them", doubtful=True)
         arithmetic, outside = self._arithmetic(line), not self.first <= line.number <= self.last
@@ -116,13 +141,13 @@ class _Body:
         points = arithmetic + label + shape + place - line.keyed
 
         # A line with a name of its own may be a row that happens to add up, above all if it has a date.
-        may_go = line.label or line.bare or (arithmetic == 3 and not line.keyed)
+        may_go = line.label or line.bare or (arithmetic + (line.number > self.last) >= 3 and not line.keyed)
         if line in self.totals and points >= _NOT_DATA and may_go:
             return Verdict("a count of the rows" if line.label == "count" else "a total")
         if line.label == "total" and line.keyless and outside and not is_common:
             return Verdict("a total that the rows do not add up to")
-        if line in self.remarks and not line.keyed:
-            return Verdict("stands below the total", doubtful=True)
+        if line in self.beyond:
+            return Verdict(self.beyond[line], doubtful=True)
         if max(points, arithmetic) < _DOUBTFUL and line not in self.groups:
             return None
         if line in self.totals:
