@@ -22,25 +22,33 @@ RUNS = sql.Table(
 )
 
 
+# One SQLite transaction at a time in this process. SQLite's own waiting is unfair, so some threads would
+# starve. And a fork waits its turn, or the child would inherit SQLite's locks from a thread that it lacks.
+_ONE_IN_SQLITE = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_ONE_IN_SQLITE.acquire,
+        after_in_parent=_ONE_IN_SQLITE.release,
+        after_in_child=_ONE_IN_SQLITE.release,
+    )
+
+
 class Database:
     def __init__(self, url: str | sql.URL | sql.Engine) -> None:
         self.engine = url if isinstance(url, sql.Engine) else _engine_for(url)
-        self._start_in_this_process()
+        self._pid = os.getpid()
+        self._one_writer: AbstractContextManager[object] = nullcontext()
+        if self.engine.dialect.name == "sqlite":
+            self._one_writer = _ONE_IN_SQLITE
         self._create_table()
 
     @contextmanager
     def transaction(self) -> Iterator[sql.Connection]:
         if self._pid != os.getpid():  # the parent's connections are the parent's
             self.engine.dispose(close=False)
-            self._start_in_this_process()
+            self._pid = os.getpid()
         with self._one_writer, self.engine.begin() as connection:
             yield connection
-
-    def _start_in_this_process(self) -> None:
-        self._pid = os.getpid()
-        self._one_writer: AbstractContextManager[object] = nullcontext()
-        if self.engine.dialect.name == "sqlite":  # whose own waiting is unfair, so some threads would starve
-            self._one_writer = threading.Lock()
 
     def _create_table(self) -> None:
         try:
