@@ -8,7 +8,9 @@ import random
 import signal
 import stat
 import threading
+import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -16,7 +18,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sql
 
-from fivesteps import FORMATS, Agent, Toolbox, User, connect, tool
+from fivesteps import FORMATS, Agent, StillWaiting, Toolbox, User, connect, tool
 from fivesteps.practice import call, fail, script, turn
 from fivesteps.store import RunNotFound, RunStore, RunTaken, UnreadableRun, format
 from fivesteps.store.connection import Database
@@ -258,3 +260,58 @@ def test_a_password_never_shows():
     with pytest.raises(ValueError, match="takes a URL") as caught:
         RunStore("app:hunter2@db")
     assert "hunter2" not in str(caught.value)
+
+
+def test_a_named_conversation_is_one_users_and_goes_on_with_another_agent(url, ledger):
+    model = script("First.", "Second.", call("refund", order_id=7)).connect("anthropic")
+    one, two = agent_for(model, url, ledger), agent_for(model, url, ledger)
+    first = one.ask("Hi", user=BOSS, conversation="thread")
+    others = [two.ask("Hi", user=2, conversation="thread"), two.ask("Hi", user=BOSS, conversation="other")]
+    second = two.ask("And?", user=User("1", "manager"), conversation="thread")
+    assert [run.answer for run in (first, *others, second)] == ["First."] * 3 + ["Second."]
+
+    paused = one.ask("Refund 7", user=BOSS, conversation="thread")
+    with pytest.raises(StillWaiting) as caught:
+        two.ask("Well?", user=BOSS, conversation="thread")
+    assert caught.value.run.id == paused.id
+    assert one.store.delete(first.id, user=BOSS) == 3
+    assert one.ask("Hi", user=BOSS, conversation="thread").answer == "First."
+    assert one.load(others[0].id, user=2).answer == "First."
+
+
+def test_questions_that_reach_one_conversation_at_once_follow_each_other(url, ledger, monkeypatch):
+    model = script("1", "2", "3", "4").connect("openai-chat")
+    agents = [agent_for(model, url, ledger) for _ in range(4)]
+    all_have_looked, looked, latest = threading.Barrier(4, timeout=60), threading.local(), RunStore.latest
+
+    def at_the_same_moment(*arguments):
+        found = latest(*arguments)
+        if not vars(looked).get("once"):
+            looked.once = True
+            all_have_looked.wait()
+        return found
+
+    monkeypatch.setattr(RunStore, "latest", at_the_same_moment)
+    with ThreadPoolExecutor(4) as pool:
+        runs = list(pool.map(lambda agent: agent.ask("Next", user=BOSS, conversation="thread"), agents))
+    assert sorted(run.answer for run in runs) == ["1", "2", "3", "4"]
+
+
+@needs_fork
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_fork_waits_for_another_threads_transaction(tmp_path):
+    database, begun, steps = Database(f"sqlite:///{tmp_path / 'runs.db'}"), threading.Event(), []
+
+    def write():
+        with database.transaction() as connection:
+            connection.execute(sql.text("DELETE FROM fivesteps_runs"))
+            begun.set()
+            time.sleep(0.1)
+            steps.append("written")
+
+    threading.Thread(target=write).start()
+    begun.wait(60)
+    child = FORK.Process(target=lambda: os._exit(len(steps)))
+    child.start()
+    child.join(60)
+    assert child.exitcode == 1

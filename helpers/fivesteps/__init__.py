@@ -1,6 +1,6 @@
 """The five-step tool loop, on OpenAI, Anthropic and Gemini. Start reading at loop.py."""
 
-from fivesteps.agent import Agent, Run
+from fivesteps.agent import Agent, Run, StillWaiting
 from fivesteps.cache import CallCache
 from fivesteps.conversation import Call, Event, Result, Turn, Usage
 from fivesteps.providers import FORMATS, Model, ModelError, connect
@@ -18,6 +18,7 @@ __all__ = [
     "RateLimit",
     "Result",
     "Run",
+    "StillWaiting",
     "Tool",
     "ToolError",
     "Toolbox",

@@ -3,6 +3,7 @@
 import inspect
 import time
 from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import partial
 from typing import Any, cast
@@ -12,7 +13,7 @@ from fivesteps.cache import CallCache
 from fivesteps.conversation import Decision, Event, Result, RunState, User, new_id
 from fivesteps.drivers import Actions, callback, drive, drive_async, in_thread, pause
 from fivesteps.errands import Errands, Listener
-from fivesteps.keeping import Claim, InMemory, MemoryClaim, Store
+from fivesteps.keeping import Claim, InMemory, MemoryClaim, Overtaken, Store, named_conversation
 from fivesteps.providers import Model
 from fivesteps.tools import Toolbox
 from fivesteps.tools.access import Who, as_user, same_user
@@ -22,6 +23,14 @@ ROLE_LASTS = 15 * 60  # seconds for which a follow-up may rely on the role that 
 _RESUMABLE = ("running", "unavailable", "cancelled", "interrupted", "context_overflow")
 
 Decisions = Mapping[str, bool] | None
+
+
+class StillWaiting(ValueError):
+    """A follow-up was asked while a write waits for its decision. `run` is the run that waits."""
+
+    def __init__(self, run: "Run") -> None:
+        super().__init__("This run waits for approval. Approve or deny its calls with resume() first.")
+        self.run = run
 
 
 @dataclass(frozen=True)
@@ -51,42 +60,74 @@ class Agent:
             raise TypeError("answer_with only words the results, so make it a plain function, not async.")
         _check_keep(self.keep_exchanges)
 
-    def ask(self, question: str, *, user: Who = None, tool_choice: str = "auto") -> "Run":
-        """`tool_choice` is "auto", "required", "none" or a tool's name, and forces the first turn only."""
-        return self._blank_run(user).ask(question, tool_choice=tool_choice)
+    def ask(
+        self, question: str, *, user: Who = None, tool_choice: str = "auto", conversation: str | None = None
+    ) -> "Run":
+        """`tool_choice` is "auto", "required", "none" or a tool's name, and forces the first turn only.
 
-    async def ask_async(self, question: str, *, user: Who = None, tool_choice: str = "auto") -> "Run":
-        return await self._blank_run(user).ask_async(question, tool_choice=tool_choice)
+        `conversation` is a name of your own, such as a chat thread's. The question then follows up this
+        user's latest saved one under that name.
+        """
+        return drive(self._asking(question, as_user(user), tool_choice, conversation))
+
+    async def ask_async(
+        self, question: str, *, user: Who = None, tool_choice: str = "auto", conversation: str | None = None
+    ) -> "Run":
+        return await drive_async(self._asking(question, as_user(user), tool_choice, conversation))
 
     def events(
-        self, question: str, *, user: Who = None, tool_choice: str = "auto"
+        self, question: str, *, user: Who = None, tool_choice: str = "auto", conversation: str | None = None
     ) -> AsyncGenerator[Event, None]:
         """Ask, and stream what happens. The last event is "end", and its `run` is the finished run."""
-        return self._blank_run(user).events(question, tool_choice=tool_choice)
+        from fivesteps.events import events_of  # which imports asyncio
+
+        return events_of(partial(self._asking, question, as_user(user), tool_choice, conversation))
 
     def load(self, run_id: str, *, user: Who = None) -> "Run":
         """A saved run, for the user who asked it. From here on they have the role that is passed now."""
-        if self.store is None:
-            raise ValueError("This agent saves no runs. Give it a store: Agent(..., store=RunStore(url)).")
-        saved = self.store.load(run_id, as_user(user))
+        saved = self._needed_store().load(run_id, as_user(user))
         return Run(agent=self, **_state_of(saved, as_user(user)))
 
     async def load_async(self, run_id: str, *, user: Who = None) -> "Run":
         run: Run = await in_thread(partial(self.load, run_id, user=user)).awaitable()
         return run
 
-    def _blank_run(self, user: Who) -> "Run":
+    def _asking(
+        self, question: str, user: User | None, choice: str, name: str | None, reader: Listener | None = None
+    ) -> Actions["Run"]:
+        if name is None:
+            return (yield from self._blank_run(user, new_id())._asking(question, None, choice, None, reader))
+
+        store, conversation_id = self._needed_store(), named_conversation(name, user)
+        while True:
+            latest, earlier_runs = yield in_thread(partial(store.latest, conversation_id, user))
+            if latest is None:
+                run = self._blank_run(user, conversation_id)
+            elif latest.status == "running":  # the question before this one is still being answered
+                yield pause(0.1)
+                continue
+            else:
+                run = Run(agent=self, **_state_of(latest, user))
+            with suppress(Overtaken):
+                return (yield from run._asking(question, None, choice, None, reader, earlier_runs))
+
+    def _blank_run(self, user: User | None, conversation_id: str) -> "Run":
         """A first question is a follow-up to a conversation in which nothing has been said."""
         return Run(
             agent=self,
-            user=as_user(user),
+            user=user,
             id="",
-            conversation_id=new_id(),
+            conversation_id=conversation_id,
             format=self.model.format,
             question="",
             history=(),
             exchanges=(),
         )
+
+    def _needed_store(self) -> Store:
+        if self.store is None:
+            raise ValueError("This agent saves no runs. Give it a store: Agent(..., store=RunStore(url)).")
+        return self.store
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -112,7 +153,7 @@ class Run(RunState):
     def events(
         self, question: str, *, user: Who = None, tool_choice: str = "auto", keep_exchanges: int | None = None
     ) -> AsyncGenerator[Event, None]:
-        from fivesteps.events import events_of  # which imports asyncio
+        from fivesteps.events import events_of
 
         return events_of(partial(self._asking, question, user, tool_choice, keep_exchanges))
 
@@ -153,12 +194,18 @@ class Run(RunState):
         return events_of(partial(self._resuming, decisions, by, user, keep_exchanges))
 
     def _asking(
-        self, question: str, user: Who, choice: str, keep: int | None, reader: Listener | None = None
+        self,
+        question: str,
+        user: Who,
+        choice: str,
+        keep: int | None,
+        reader: Listener | None = None,
+        earlier_runs: int | None = None,
     ) -> Actions["Run"]:
         if not isinstance(question, str) or not question.strip():
             raise ValueError("The question is empty or is not text. Pass it as a string.")
         if self.status == "needs_approval":
-            raise ValueError("This run waits for approval. Approve or deny its calls with resume() first.")
+            raise StillWaiting(self)
         run = self._for(user)
         if run.user and run.user.role is not None and time.time() - run._role_given_at > ROLE_LASTS:
             raise ValueError(
@@ -174,7 +221,7 @@ class Run(RunState):
 
         claim = run._claim()
         try:
-            yield claim.create(run)
+            yield claim.create(run, earlier_runs)
             return (yield from _advancing(run, toolbox, setup, claim, reader))
         finally:
             yield claim.release()

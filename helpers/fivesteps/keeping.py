@@ -1,5 +1,7 @@
 """Where a run's latest state is kept, and the claim that lets one caller at a time go on with it."""
 
+import hashlib
+import json
 import threading
 from typing import Protocol
 
@@ -7,11 +9,23 @@ from fivesteps.conversation import RunState, User
 from fivesteps.drivers import Action, done
 
 
+class Overtaken(Exception):
+    """Another question joined the conversation first, so this one has to follow that one."""
+
+
+def named_conversation(name: str, user: User | None) -> str:
+    """The id of the conversation that this user knows by this name. Two users never share one."""
+    if not isinstance(name, str) or not name:
+        raise ValueError("conversation is empty or is not text. Pass a name, or None for a new conversation.")
+    owner = None if user is None else str(user.id)
+    return hashlib.sha256(json.dumps([owner, name]).encode()).hexdigest()[:32]
+
+
 class Claim(Protocol):
     """One caller's right to go on with one run. Yield what each method returns."""
 
-    def create(self, run: RunState) -> Action:
-        """Keep a new run, and hold it."""
+    def create(self, run: RunState, earlier_runs: int | None = None) -> Action:
+        """Keep a new run, and hold it. Raises Overtaken if its conversation no longer has `earlier_runs`."""
 
     def take(self) -> Action:
         """Hold the run and give its latest state, or give None if someone else holds it."""
@@ -28,6 +42,7 @@ class Store(Protocol):
 
     def claim(self, run_id: str) -> Claim: ...
     def load(self, run_id: str, user: User | None) -> RunState: ...
+    def latest(self, conversation_id: str, user: User | None) -> tuple[RunState | None, int]: ...
 
 
 class InMemory:
@@ -43,7 +58,7 @@ class MemoryClaim:
         self._memory = memory
         self._held = False
 
-    def create(self, run: RunState) -> Action:
+    def create(self, run: RunState, earlier_runs: int | None = None) -> Action:
         self._memory.latest = run
         return self.take()
 

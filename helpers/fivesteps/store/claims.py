@@ -15,6 +15,7 @@ import sqlalchemy as sql
 
 from fivesteps.conversation import Json, RunState, new_id
 from fivesteps.drivers import Action, done, in_thread
+from fivesteps.keeping import Overtaken
 from fivesteps.store import format
 from fivesteps.store.connection import RUNS, Database
 
@@ -78,8 +79,8 @@ class RowClaim:
         self._run_id, self._holder = run_id, new_id()
         self._held = False
 
-    def create(self, run: RunState) -> Action:
-        return in_thread(partial(self._create, run))
+    def create(self, run: RunState, earlier_runs: int | None = None) -> Action:
+        return in_thread(partial(self._create, run, earlier_runs))
 
     def take(self) -> Action:
         return in_thread(self._take)
@@ -94,11 +95,13 @@ class RowClaim:
         self._held = False
         return in_thread(self._release)
 
-    def _create(self, run: RunState) -> None:
+    def _create(self, run: RunState, earlier_runs: int | None) -> None:
         user_id = None if run.user is None else str(run.user.id)
         names = {"id": run.id, "conversation_id": run.conversation_id, "user_id": user_id}
         with self._database.transaction() as connection:
             connection.execute(RUNS.insert(), names | _columns(run) | self._lease())
+            if earlier_runs is not None and _count_alone(connection, run.conversation_id) != earlier_runs + 1:
+                raise Overtaken  # which undoes the insert
         self._hold()
 
     def _take(self) -> RunState | None:
@@ -138,6 +141,14 @@ class RowClaim:
 
     def _lease(self) -> Json:
         return {"holder": self._holder, "held_until": time.time() + self._heartbeat.lease}
+
+
+def _count_alone(connection: sql.Connection, conversation_id: str) -> int:
+    """A conversation's runs, counted by one writer at a time. SQLite never has more than one."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(sql.select(sql.func.pg_advisory_xact_lock(sql.func.hashtext(conversation_id))))
+    query = sql.select(sql.func.count()).where(RUNS.c.conversation_id == conversation_id)
+    return connection.execute(query).scalar_one()
 
 
 def _columns(run: RunState) -> Json:

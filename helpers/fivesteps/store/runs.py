@@ -41,10 +41,21 @@ class RunStore:
             row = connection.execute(query).first()
         if row is None:
             raise RunNotFound("This user has no run with that id. Pass the user who asked, as user=.")
-        run = format.loads(row.run)
-        if run.status == "running" and row.held_until < time.time():
-            return replace(run, status="interrupted")
-        return run
+        return _state(row.run, row.held_until)
+
+    def latest(self, conversation_id: str, user: Who) -> tuple[RunState | None, int]:
+        """A conversation's most recently saved run, if it has any, and how many it has."""
+        query = (
+            sql.select(RUNS.c.run, RUNS.c.held_until, sql.func.count().over().label("runs"))
+            .where(RUNS.c.conversation_id == conversation_id, _owned_by(user))
+            .order_by(RUNS.c.saved_at.desc())
+            .limit(1)
+        )
+        with self._database.transaction() as connection:
+            row = connection.execute(query).first()
+        if row is None:
+            return None, 0
+        return _state(row.run, row.held_until), row.runs
 
     def ids(self, *, user: Who, status: str | None = None, conversation_id: str | None = None) -> list[str]:
         """One user's runs, the most recently saved first."""
@@ -80,6 +91,13 @@ class RunStore:
         """Returns how many runs went."""
         with self._database.transaction() as connection:
             return connection.execute(RUNS.delete().where(condition)).rowcount
+
+
+def _state(text: str, held_until: float) -> RunState:
+    run = format.loads(text)
+    if run.status == "running" and held_until < time.time():
+        return replace(run, status="interrupted")
+    return run
 
 
 def _named(run_id: str) -> sql.ColumnElement[bool]:
