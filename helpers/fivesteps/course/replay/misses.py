@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,22 +13,29 @@ _MOST_QUESTIONS = 12
 
 
 def explain_miss(lesson: str, asked: Asked, recorded: Sequence[Asked]) -> str:
-    alike = [each for each in recorded if each.format == asked.format]
-    lines = [
-        f"This request was not recorded for {lesson}. Replay sends nothing to the network.",
+    if "ipykernel" not in sys.modules:  # a plain program has no cells
+        advice = [f'To ask anything, use another mode, as in start("{lesson}", mode="local") or mode="live".']
+        return explain_with(advice, lesson, asked, recorded)
+    advice = [
         "To go on, undo your edit: press Ctrl+Z (or Cmd+Z) in the cell that you changed.",
         "Then run again from that cell: Run > Run Selected Cell and All Below.",
         "",
         f'To ask anything, put start("{lesson}", mode="local") in the set-up cell and rerun.',
         'It asks before it downloads a model. With a key of your own, use mode="live".',
-        "",
     ]
+    return explain_with(advice, lesson, asked, recorded)
+
+
+def explain_with(advice: Sequence[str], name: str, asked: Asked, recorded: Sequence[Asked]) -> str:
+    """`name` is the lesson or the test, and `advice` says what to do about it."""
+    alike = [each for each in recorded if each.format == asked.format]
+    lines = [f"This request was not recorded for {name}. Replay sends nothing to the network.", *advice, ""]
     if alike:
         nearest = min((_differences(asked, each) for each in alike), key=len)
         lines += ["It differs from the nearest recording at:", *(f"  {line}" for line in nearest[:3])]
         lines += [f"  and {len(nearest) - 3} more"] if len(nearest) > 3 else []
     else:
-        lines.append(f"This lesson has no recording in the {asked.format} format.")
+        lines.append(f"There is no recording in the {asked.format} format.")
     if questions := list(dict.fromkeys(each.question for each in alike if each.question)):
         lines += ["Recorded questions:", *(f"  {text[:200]}" for text in questions[:_MOST_QUESTIONS])]
         lines += ["  and more, in lesson.questions"] if len(questions) > _MOST_QUESTIONS else []

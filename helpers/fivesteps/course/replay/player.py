@@ -32,6 +32,8 @@ _VENDOR_HOSTS = ("openai.com", "anthropic.com", "googleapis.com")
 class Player(Cassette):  # type: ignore[misc]
     """A vcrpy cassette that matches on the body, repeats freely, and answers a miss with an explanation."""
 
+    not_for_a_model = 'Only model requests are recorded. To send this one, use start(..., mode="live").'
+
     def __init__(
         self, lesson: str, recording: Recording, sources: dict[str, Source], recorder: Recorder | None
     ):
@@ -110,16 +112,16 @@ class Player(Cassette):  # type: ignore[misc]
         """The response to play, or None to send the request."""
         asked = read_request(request.uri, request.body)
         if asked is None:
-            return refusal('Only model requests are recorded. To send this one, use start(..., mode="live").')
+            return refusal(self.not_for_a_model)
         if stale := self._why_stale(request.uri, asked.format):
             return refusal(stale, asked.format)
         if self.sources[VENDOR[asked.format]].mode != "replay":
             found = self.recorder and self.recorder.find(asked)
         elif not (found := self.recording.exchanges.get(asked.key)):
-            return refusal(self._explain_miss(asked), asked.format)
+            return refusal(self.why_missed(asked), asked.format)
         return self._note(found).vcr_response if found else None
 
-    def _explain_miss(self, asked: Asked) -> str:
+    def why_missed(self, asked: Asked) -> str:
         if "live" in self._modes:
             vendor = VENDOR[asked.format]
             return (

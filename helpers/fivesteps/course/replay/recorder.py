@@ -1,8 +1,10 @@
-"""Saves each reply as it arrives, in the kernel that `fivesteps record` runs."""
+"""Saves each reply as it arrives, for `fivesteps record` and for tests that record."""
 
 import os
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from fivesteps.course.choices import Choices
@@ -21,6 +23,7 @@ class Recorder:
     recording: Recording
     reusable: Recording
     keys: set[str]  # as they were before the lesson hid them
+    refuse: Callable[[str], object]  # is told where a key is, in an exchange that was not kept
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     @classmethod
@@ -33,7 +36,8 @@ class Recorder:
         for earlier in filter(None, os.environ.get("FIVESTEPS_RECORD_REUSE", "").split(os.pathsep)):
             exchanges = Recording.load(Path(earlier)).exchanges
             reusable.exchanges |= {key: each for key, each in exchanges.items() if each.is_reply}
-        return cls(path, Recording(Recording.load(path).exchanges, choices), reusable, keys_in_use())
+        refuse = partial(path.with_name(REFUSAL_FILE).write_text, encoding="utf-8")
+        return cls(path, Recording(Recording.load(path).exchanges, choices), reusable, keys_in_use(), refuse)
 
     def find(self, asked: Asked) -> Exchange | None:
         return self.recording.exchanges.get(asked.key) or self.reusable.exchanges.get(asked.key)
@@ -43,7 +47,8 @@ class Recorder:
             if exchange.asked.key in self.recording.exchanges:
                 return
             if place := exchange.where_a_key_is(self.keys | keys_in_use()):
-                self.path.with_name(REFUSAL_FILE).write_text(place, encoding="utf-8")
+                self.refuse(place)
                 return
             self.recording.exchanges[exchange.asked.key] = exchange
+            self.path.parent.mkdir(parents=True, exist_ok=True)
             self.recording.save(self.path)
