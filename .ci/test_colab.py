@@ -28,6 +28,7 @@ PINS = Path(os.environ.get("FIVESTEPS_COLAB_PINS", Path(__file__).with_name("col
 PYTHON = "3.13"
 OLD_CHARDET = "chardet==5.2.0"  # the one package of Colab's that the course itself replaces
 INSTRUCTOR_UPGRADES = {"aiohttp", "cachetools", "requests", "urllib3"}  # no release of it accepts Colab's
+UPGRADES = {FRAMEWORKS: INSTRUCTOR_UPGRADES, "20_ship_it": {"opentelemetry-api"}}  # as FastAPI asks
 
 
 @pytest.fixture(scope="module")
@@ -72,9 +73,9 @@ def set_up_cell(project, lesson):
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_a_lesson_installs_the_course_and_runs_with_no_restart(colab, new_colab, published, lesson, tmp_path):
-    python, pinned = new_colab() if lesson == FRAMEWORKS else colab
+    python, pinned = new_colab() if lesson in UPGRADES else colab
     check_lesson(python, published / "notebooks" / f"{lesson}.ipynb", tmp_path, installs=True)
-    assert set(changed(python, pinned)) <= (INSTRUCTOR_UPGRADES if lesson == FRAMEWORKS else set())
+    assert set(changed(python, pinned)) <= UPGRADES.get(lesson, set())
 
 
 def test_a_file_loads_although_the_old_chardet_was_in_memory(colab, published, tmp_path):

@@ -1,5 +1,6 @@
 """The plain install, from a built wheel, far from the checkout."""
 
+import shutil
 import subprocess
 import zipfile
 
@@ -17,7 +18,7 @@ from environments import (
     run,
     versions,
 )
-from fivesteps.paths import CASSETTES, NOTEBOOKS, ROOT, SOLUTIONS, lessons
+from fivesteps.paths import CASSETTES, EXAMPLES, NOTEBOOKS, ROOT, SOLUTIONS, lessons
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +34,7 @@ def test_the_wheel_carries_the_course_and_nothing_private(tmp_path):
         "data/recording-model/weights/private.safetensors",
         "data/recording-model/private.gguf",
         "notebooks/.ipynb_checkpoints/01_private.ipynb",
+        "examples/service-data/ana.header",
         "notebooks/private.csv",
         "notebooks/solutions/__pycache__/private.pyc",
     ]
@@ -67,6 +69,15 @@ def test_lab_copies_the_lessons_and_asks_for_jupyterlab(plain, tmp_path):
 @pytest.mark.parametrize("lesson", CORE)
 def test_a_core_lesson_runs_alone(plain, lesson, tmp_path):
     check_lesson(plain, NOTEBOOKS / f"{lesson}.ipynb", tmp_path)
+
+
+def test_the_example_comes_with_the_wheel_and_a_copy_passes_its_tests(wheel, tmp_path):
+    python = make_environment(tmp_path / "env", f"{wheel}[service]", "pytest")
+    assert "ana (clerk)" in run(python, "-m", "fivesteps", "service", "user", "ana", "clerk", cwd=tmp_path)
+    bundled = run(python, "-c", "from fivesteps.paths import EXAMPLES; print(EXAMPLES)", cwd=tmp_path).strip()
+    assert bundled != str(EXAMPLES)
+    shutil.copytree(bundled, tmp_path / "my service")
+    run(python, "-m", "pytest", "my service", cwd=tmp_path, env=OFFLINE)
 
 
 def test_crlf_line_endings_change_nothing(tmp_path):

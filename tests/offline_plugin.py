@@ -16,7 +16,8 @@ def install_what_tests_need():
     from fivesteps.course.extras import SetupError, install_extra
 
     try:
-        install_extra("frameworks")  # apart, so that a system with no build of the rest still runs lesson 15
+        install_extra("frameworks")  # apart, so that a system with no build of the rest runs every lesson
+        install_extra("service")
         install_extra("tests")
     except SetupError as error:
         print(f"{error}\nThe tests that need those will fail or be skipped.", file=sys.stderr)

@@ -8,6 +8,7 @@ IN_CHECKOUT = not (_PACKAGE / "bundle").is_dir()
 ROOT = _PACKAGE.parents[1] if IN_CHECKOUT else _PACKAGE / "bundle"
 DATA = ROOT / "data"
 CASSETTES = DATA / "cassettes"
+EXAMPLES = ROOT / "examples"
 NOTEBOOKS = ROOT / "notebooks"
 SOLUTIONS = NOTEBOOKS / "solutions"
 

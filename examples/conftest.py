@@ -1,0 +1,1 @@
+"""Because this file is here, pytest finds shop_service and rehearsal from whichever folder it is run."""
