@@ -1,6 +1,8 @@
 """Time a tool call on each engine, against the SQL that it runs and against the plainest SQL for the figure.
 
-python benchmarks/databases.py 1500000    (PostgreSQL too, if FIVESTEPS_POSTGRES_URL is set)
+python benchmarks/databases.py [ROWS [REPEATS]]    (PostgreSQL too, if FIVESTEPS_POSTGRES_URL is set)
+
+The first call of each form also has its SQL put into the engine's dialect, so it has a column of its own.
 """
 
 import os
@@ -15,6 +17,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from fivesteps.tables import load
+from fivesteps.tables.source import _translate
 
 SET_UP = """
 CREATE TABLE customers (id INTEGER PRIMARY KEY, city TEXT);
@@ -58,19 +61,22 @@ def measure(name, table, prefix, repeats):
         assert toolbox.call("aggregate", arguments).ok
         times = []
         for _ in range(repeats):  # in turn, so that all meet the same noise
+            _translate.cache_clear()
+            first = seconds(toolbox.call, "aggregate", arguments)
             by_tool = seconds(toolbox.call, "aggregate", arguments)
             with engine.cursor(300) as cursor:
                 own, simple = seconds(cursor.run, *sent[-1]), seconds(cursor.run, plain.format(prefix), ())
-            times.append((by_tool, own, simple))
-        tool, own, simple = map(median, zip(*times, strict=True))
-        print(
-            f"| {name} | {label} | {tool * 1000:.0f} | {tool / own:.2f} | {tool / simple:.2f} |", flush=True
-        )
+            times.append((first, by_tool, own, simple))
+        first, tool, own, simple = map(median, zip(*times, strict=True))
+        ratios = f"{tool / own:.2f} | {tool / simple:.2f} | {first / own:.2f}"
+        print(f"| {name} | {label} | {tool * 1000:.1f} | {ratios} |", flush=True)
 
 
-def main(rows="1500000", repeats="15"):
+def main(rows="1500000", repeats="7"):
     script = SET_UP.format(rows=int(rows))
-    print("| Engine | Call | Tool, ms | / its SQL | / plain SQL |\n|---|---|---|---|---|")
+    print(
+        "| Engine | Call | Tool, ms | / its SQL | / plain SQL | First call / its SQL |\n" + "|---" * 6 + "|"
+    )
     with TemporaryDirectory() as folder:
         with closing(sqlite3.connect(Path(folder, "SQLite"))) as db:
             db.executescript(script)

@@ -1,12 +1,15 @@
 """Time loading a CSV file against DuckDB's own read, and a tool call against the same SQL run directly.
 
-python benchmarks/tables.py 15000 1500000 15000000
+python benchmarks/tables.py [ROWS ...]    (15000 and 1500000 by default)
+
+Past two million rows, it times only the clean file, and only once.
 """
 
 import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
@@ -39,6 +42,7 @@ CALLS = {
     ),
 }
 REPEATS = 15
+LARGE = 2_000_000  # rows
 
 
 def seconds(function, *arguments):
@@ -77,7 +81,9 @@ def measure_load(rows: int) -> str:
         path = Path(folder) / "clean.csv"
         in_new_process(write, CLEAN, rows, path, ",")
         cells = [f"{rows:,}", f"{path.stat().st_size / 1e6:,.1f}"]
-        ours, theirs = in_new_process(cost, load, path), in_new_process(cost, typed_read, path)
+        readers = [partial(load, progress=False), typed_read] * (5 if rows <= LARGE else 1)
+        costs = [in_new_process(cost, read, path) for read in readers]  # in turn, to meet the same noise
+    ours, theirs = ([median(figure) for figure in zip(*costs[n::2], strict=True)] for n in (0, 1))
     cells += [f"{a:,.2f} / {b:,.2f} = {a / b:.1f}" for a, b in zip(ours[:2], theirs[:2], strict=True)]
     return row([*cells, f"{ours[2]:,.0f} / {theirs[2]:,.0f}"])
 
@@ -117,4 +123,5 @@ if __name__ == "__main__":
     for function, names in tables.items():
         print("\n" + row(["Rows", "MB", *names]) + "\n" + "|---" * (len(names) + 2) + "|")
         for size in sizes:
-            print(function(size), flush=True)
+            if function is measure_load or size <= LARGE:
+                print(function(size), flush=True)

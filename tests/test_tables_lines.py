@@ -197,6 +197,18 @@ def test_a_long_table_is_judged_to_its_end(read, monkeypatch):
     assert read("\n".join([*lines, f"Guztira,,{total}"])) == (len(lines) - 2, total)
 
 
+def test_a_long_table_tells_a_customer_from_a_subtotal(read, monkeypatch):
+    monkeypatch.setattr("fivesteps.tables.files.rows._READ_WHOLE", 2000)
+    rng = random.Random(2)
+    lines, total = ["Who,Amount"], 0
+    for region in ("North", "South"):
+        amounts = [rng.randrange(100, 90_000) for _ in range(1200)]
+        lines += [f"{rng.choice(['Ana', 'Total Fitness'])},{amount}" for amount in amounts]
+        lines.append(f"{region} Total,{sum(amounts)}")
+        total += sum(amounts)
+    assert read("\n".join(lines)) == (2400, total)
+
+
 @pytest.mark.parametrize(
     ("header", "pairs"),
     [

@@ -12,7 +12,7 @@ from fivesteps.tables.files.numbers import is_number, rough_number
 from fivesteps.tables.files.staging import values_of
 
 SAMPLE = 1000  # lines that show what a row of this table looks like
-EDGE = 20  # lines at each end that are always examined
+_EDGE = 20  # lines at each end that are always examined
 
 # A label alone never removes a line, and a line in any language can be removed without one.
 _TOTAL = (
@@ -42,15 +42,17 @@ _ID = r"[^ ]*\d[^ ]*"
 class Layout:
     """What the rows of this table have in common. Columns are given by their positions."""
 
-    width: int
+    is_empty: list[str]  # as SQL, for each column. It is "false" for a full one, which then need not be read
     usual: list[int] = field(default_factory=list)  # filled in most rows
     figures: dict[int, str] = field(default_factory=dict)  # with the decimal mark that seems to fit
     keys: dict[int, str] = field(default_factory=dict)  # a leading id and the first date, with their patterns
+    # In a long table, the shapes and the labels that its first lines showed to be those of rows:
+    shapes: set[int] = field(default_factory=set)
+    names: set[str] = field(default_factory=set)
 
     @property
     def is_blank(self) -> str:
-        """As SQL."""
-        return " AND ".join(f"c{i} IS NULL" for i in range(self.width))
+        return " AND ".join(self.is_empty)
 
 
 @dataclass(eq=False)
@@ -72,7 +74,8 @@ class Line:
 def find_layout(db: Connection, width: int, mark: str | None) -> Layout:
     rows = [row[1:] for row in db.execute(f"FROM lines LIMIT {SAMPLE}").fetchall()]
     rows = [row for row in rows if width - row.count(None) >= min(width, 2)]  # not the headings
-    layout = Layout(width)
+    length, *counts = one(db, "SELECT count(*), count(COLUMNS('^c')) FROM lines")
+    layout = Layout([f"c{i} IS NULL" if counts[i] < length else "false" for i in range(width)])
     for i in range(width):
         cells = [row[i] for row in rows if row[i]]
         values = [cell for cell in cells if re.search(r"\d", cell)]
@@ -97,16 +100,29 @@ def find_layout(db: Connection, width: int, mark: str | None) -> Layout:
     return layout
 
 
-def read_lines(db: Connection, layout: Layout, source: str, ordinary: Collection[int] = ()) -> list[Line]:
-    """The lines of `source`. Stretches of an `ordinary` shape are only summed, except at the ends."""
+def learn_ordinary(layout: Layout, sample: list[Line], suspects: Collection[int]) -> None:
+    """What five lines have and no suspect line does is ordinary, such as a customer called Total Fitness."""
+    shapes, names = Counter[int](), Counter[str]()
+    for line in sample[_EDGE:-_EDGE]:
+        vote = -len(sample) if line.number in suspects else 1
+        if line.label:
+            names.update({cell: vote for cell in line.cells if cell and _label(cell.lower())})
+        else:
+            shapes[line.shape] += vote
+    layout.shapes = {shape for shape, votes in shapes.items() if votes >= 5}
+    layout.names = {name for name, votes in names.items() if votes >= 5}
+
+
+def read_lines(db: Connection, layout: Layout, source: str) -> list[Line]:
+    """The lines of `source`. Where the layout knows ordinary shapes, their stretches are only summed."""
     figures = [rough_number(f"c{i}", mark) for i, mark in layout.figures.items()]
-    has_keys = " AND ".join(_is_key(db, f"c{i}", pattern, source) for i, pattern in layout.keys.items())
+    has_keys = " AND ".join(_is_key(db, layout, i, source) for i in layout.keys)
     shape = [f"(({has_keys or 'true'}) IS TRUE)::INT"]
-    shape += [f"(c{i} IS NULL)::INT * {2 << n}" for n, i in enumerate(layout.usual[:8])]
+    shape += [f"({layout.is_empty[i]})::INT * {2 << n}" for n, i in enumerate(layout.usual[:8])]
     found = db.execute(
         f"""SELECT line, shape, [{", ".join(figures)}], COLUMNS('^c')
         FROM (SELECT *, {" + ".join(shape)} AS shape FROM {source})
-        WHERE NOT ({layout.is_blank}) AND ({_stands_out(db, layout, ordinary) if ordinary else "true"})
+        WHERE NOT ({layout.is_blank}) AND ({_stands_out(db, layout) if layout.shapes else "true"})
         ORDER BY line"""
     ).fetchall()
     lines = [_describe(layout, *facts) for facts in found]
@@ -116,19 +132,23 @@ def read_lines(db: Connection, layout: Layout, source: str, ordinary: Collection
     for line in lines:
         own = not (line.label or line.lacks)
         line.repeats = [i for i, figure in enumerate(line.figures) if seen[i, figure] > own]
-    if ordinary:
+    if layout.shapes:
         lines += _stretches(db, figures, [line.number for line in lines])
     return sorted(lines, key=lambda line: line.number)
 
 
-def _stands_out(db: Connection, layout: Layout, ordinary: Collection[int]) -> str:
+def _stands_out(db: Connection, layout: Layout) -> str:
     """As SQL: the line is near an end, has a rare shape, or has a label."""
     first, last = one(db, f"SELECT min(line), max(line) FROM lines WHERE NOT ({layout.is_blank})")
-    signs = [f"line NOT BETWEEN {first + EDGE} AND {last - EDGE}", f"shape NOT IN {tuple(ordinary)}"]
-    has_label = f"regexp_matches(CELL, {literal(_LABELS['hint'])}, 'i')"
-    for i in set(range(layout.width)) - {*layout.figures, *layout.keys}:
-        if one(db, f"SELECT bool_or({has_label}) FROM {values_of(db, f'c{i}', 'lines')}")[0]:
-            signs.append(has_label.replace("CELL", f"c{i}"))
+    signs = [f"line NOT BETWEEN {first + _EDGE} AND {last - _EDGE}", f"shape NOT IN {tuple(layout.shapes)}"]
+    known = ", ".join(map(literal, ["", *layout.names]))
+
+    def has_label(cell: str) -> str:
+        return f"(regexp_matches({cell}, {literal(_LABELS['hint'])}, 'i') AND {cell} NOT IN ({known}))"
+
+    for i in set(range(len(layout.is_empty))) - {*layout.figures, *layout.keys}:
+        if one(db, f"SELECT bool_or({has_label('cell')}) FROM {values_of(db, f'c{i}', 'lines')}")[0]:
+            signs.append(has_label(f"c{i}"))
     return " OR ".join(signs)
 
 
@@ -149,14 +169,15 @@ def numbered(lines: Collection[int]) -> str:
     return f"(SELECT unnest('{list(lines)}'::BIGINT[]) AS line)"
 
 
-def _is_key(db: Connection, key: str, pattern: str, source: str) -> str:
+def _is_key(db: Connection, layout: Layout, i: int, source: str) -> str:
     """As SQL: the cell is an id or a date. A cast settles most cells, and is quicker than the pattern."""
+    key, pattern = f"c{i}", layout.keys[i]
     quick = "TRY_CAST(CELL AS BIGINT) IS NOT NULL"
     if pattern == DATE:
         quick = "strlen(CELL) IN (10, 19) AND TRY_CAST(CELL AS TIMESTAMP) IS NOT NULL"
     fits = f"if({quick}, true, regexp_full_match(CELL, {literal(pattern)}))"
     if one(db, f"SELECT bool_and({fits}) FROM {values_of(db, key, source)}")[0]:
-        return f"{key} IS NOT NULL"
+        return f"NOT {layout.is_empty[i]}"
     return fits.replace("CELL", key)
 
 

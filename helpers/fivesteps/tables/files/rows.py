@@ -1,17 +1,16 @@
 """Take out the lines that are not data, and stop at any doubtful one that the user has not settled."""
 
-from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
 from fivesteps.tables.cells import Connection, one, printable, shown
 from fivesteps.tables.files.dates import DATE
-from fivesteps.tables.files.lines import EDGE, SAMPLE, Layout, find_layout, numbered, read_lines
+from fivesteps.tables.files.lines import SAMPLE, Layout, find_layout, learn_ordinary, numbered, read_lines
 from fivesteps.tables.files.staging import Cells
 from fivesteps.tables.files.verdicts import Verdict, judge
 from fivesteps.tables.options import DoubtfulLines, Options, TableError
 
-_READ_WHOLE = 10_000  # lines
+_READ_WHOLE = 50_000  # cells
 _LISTED = 8  # doubtful lines that an error shows
 
 
@@ -43,7 +42,7 @@ def remove_non_data(db: Connection, cells: Cells, options: Options) -> None:
         raise DoubtfulLines(_question(doubts), doubts)
     cells.skipped |= removed
     kept = numbered(texts.keys() - removed.keys())
-    columns = [f"c{i}" for i in range(layout.width)]
+    columns = [f"c{i}" for i in range(len(cells.names))]
     for i, pattern in layout.keys.items():
         if pattern == DATE and len(texts) > len(removed):  # a label that stood in place of a date is not one
             is_label = f"line IN {kept} AND NOT regexp_full_match(c{i}, '{DATE}')"
@@ -66,16 +65,10 @@ def remove_non_data(db: Connection, cells: Cells, options: Options) -> None:
 
 def _judge_table(db: Connection, layout: Layout, cells: Cells) -> dict[int, Verdict]:
     """In a long table, the first lines show which shapes are ordinary, and need not be read one by one."""
-    ordinary = set()
-    if one(db, "SELECT count(*) FROM lines")[0] > _READ_WHOLE:
-        lines = read_lines(db, layout, f"(FROM lines LIMIT {SAMPLE})")
-        verdicts = judge(lines, layout, cells)
-        unlabelled = [line for line in lines[EDGE:-EDGE] if not line.label]
-        ordinary = {
-            shape for shape, count in Counter(line.shape for line in unlabelled).items() if count >= 5
-        }
-        ordinary -= {line.shape for line in unlabelled if line.number in verdicts}
-    return judge(read_lines(db, layout, "lines", ordinary), layout, cells)
+    if one(db, "SELECT count(*) FROM lines")[0] > max(SAMPLE, _READ_WHOLE // len(cells.names)):
+        sample = read_lines(db, layout, f"(FROM lines LIMIT {SAMPLE})")
+        learn_ordinary(layout, sample, judge(sample, layout, cells))
+    return judge(read_lines(db, layout, "lines"), layout, cells)
 
 
 def _texts(db: Connection, lines: Collection[int]) -> dict[int, str]:

@@ -7,6 +7,7 @@ digits that would have had to agree by luck.
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from itertools import product
+from math import log10
 
 from fivesteps.tables.files.lines import Line
 
@@ -22,9 +23,11 @@ def find_groups(lines: list[Line], width: int) -> Totals:
     lines = [line for line in lines if line.has_figures and line.label not in ("average", "count")]
     parts = [lines, lines[:-1]] if lines and lines[-1].label else [lines]  # since a last Total may be stale
     splits: Counter[frozenset[Line]] = Counter()  # columns that split alike bear each other out
-    for part, column, depth in product(parts, range(width), (1, 2, 3, 4)):
+    for part, column in product(parts, range(width)):
         filled = [line for line in part if line.figures[column]]
-        if len({line.figures[column] for line in filled}) > 1:
+        if len({line.figures[column] for line in filled}) < 2:
+            continue
+        for depth in (1, 2, 3, 4):
             heads = _split(filled, column, depth)
             if len(heads) > 1:
                 splits[frozenset(heads)] += sum(heads.values())
@@ -99,7 +102,8 @@ def _try_family(lines: list[Line], family: list[Line], totals: Totals) -> Totals
     found = max(below, above, key=lambda found: (sum(found.values()), len(found)))
     strength, example = sum(found.values()), family[0]
     if len(found) * 2 <= len(family):
-        return {line: found[line] for line in found if line.label and found[line] >= SURE}
+        needed = SURE + int(log10(len(family)))  # each line gave luck another try
+        return {line: found[line] for line in found if line.label and found[line] >= needed}
     if example.label and strength:  # few lines have a label, so luck had few tries
         strength = max(strength + len(found) - 1, LIKELY) + (len(found) > 1)
     is_marked = example.label == "total" or example.bare or (example.label and example.lacks)
