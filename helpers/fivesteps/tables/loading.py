@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 
@@ -71,12 +70,12 @@ def load(
     file = Path(path).expanduser().absolute()
     if not file.is_file():
         raise TableError(f"There is no file at {os.fspath(path)!r}. Check the path.")
-    scratch = TemporaryDirectory(prefix="fivesteps-", ignore_cleanup_errors=True)
-    db = duckdb.connect(config={"temp_directory": scratch.name, "autoinstall_known_extensions": False})
+    engine = DuckDB()
+    db = engine.db
     try:
         db.execute("SET enable_progress_bar = false")  # it would draw on standard output
-        cells = read_cells(db, file, Path(scratch.name), options)
-        if not cells.typed:
+        cells = read_cells(db, file, Path(engine.scratch.name), options)
+        if not cells.fields:
             remove_non_data(db, cells, options)
         elif options.skip.numbers:
             raise TableError(f"Every row of {file.name} is data, so --skip does not apply. Filter instead.")
@@ -84,20 +83,14 @@ def load(
         cells.notes += currency_notes(columns) + spelling_notes(columns)
         db.execute("SET enable_external_access = false")
     except BaseException as error:
-        db.close()
-        scratch.cleanup()
+        engine.close()
         if isinstance(error, OSError | duckdb.Error):
             cause = str(error).partition("\n")[0]
             raise TableError(
                 f"Can't read {file.name}: {cause}. Is it whole, and closed elsewhere?"
             ) from error
         raise
-    source = Source(DuckDB(db, scratch))
+    name = table or sheet or file.stem
     return Table(
-        source,
-        columns,
-        name=table or sheet or file.stem,
-        skipped=cells.skipped,
-        notes=cells.notes,
-        remarks=cells.remarks(),
+        Source(engine), columns, name=name, skipped=cells.skipped, notes=cells.notes, remarks=cells.remarks()
     )

@@ -9,7 +9,7 @@ from typing import Self
 
 import duckdb
 
-from fivesteps.tables.cells import Connection, literal
+from fivesteps.tables.cells import literal
 from fivesteps.tables.engines.base import (
     Cursor,
     Engine,
@@ -39,16 +39,16 @@ class DuckDB(Engine):
         "as_timestamp": _IN_UTC.format("CAST({0} AS TIMESTAMPTZ)"),
     } | {f"start_of_{p}": f"date_trunc('{p}', {{0}})" for p in ("day", "week", "month", "quarter", "year")}
 
-    def __init__(self, db: Connection, scratch: TemporaryDirectory[str]) -> None:
-        self.db = db
-        self._pool = Pool(db.cursor)
-        self._scratch = scratch  # DuckDB spills here when memory runs short
+    def __init__(self) -> None:
+        self.scratch = TemporaryDirectory(prefix="fivesteps-", ignore_cleanup_errors=True)
+        spill = self.scratch.name  # for when memory runs short
+        self.db = duckdb.connect(config={"temp_directory": spill, "autoinstall_known_extensions": False})
+        self._pool = Pool(self.db.cursor)
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        scratch = TemporaryDirectory(prefix="fivesteps-", ignore_cleanup_errors=True)
-        db = duckdb.connect(config={"temp_directory": scratch.name, "autoinstall_known_extensions": False})
-        engine = cls(db, scratch)
+        engine = cls()
+        db = engine.db
         try:
             db.execute(f"SET GLOBAL TimeZone = 'UTC'; ATTACH {literal(str(path))} AS source (READ_ONLY)")
             db.execute("SET enable_external_access = false")  # or a view could read any file
@@ -75,7 +75,7 @@ class DuckDB(Engine):
     def close(self) -> None:
         self._pool.close()
         self.db.close()
-        self._scratch.cleanup()
+        self.scratch.cleanup()
 
     def table_sql(self, relation: Relation, joined: bool = False) -> str:
         return quoted("source", *relation)
@@ -86,7 +86,7 @@ class DuckDB(Engine):
 
     def fields(self, relation: Relation) -> list[Field]:
         described = self.fetch(f"DESCRIBE FROM {self.table_sql(relation)}")
-        return [_field(name, declared) for name, declared, *_ in described]
+        return [field_of(name, declared) for name, declared, *_ in described]
 
     def foreign_keys(self, relation: Relation) -> list[ForeignKey]:
         """DuckDB accepts a foreign key only to a unique key in the same schema."""
@@ -113,7 +113,7 @@ def _comparison(is_text: bool) -> str:
     return "{parent} = {child}"
 
 
-def _field(name: str, declared: str) -> Field:
+def field_of(name: str, declared: str) -> Field:
     if re.fullmatch(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER", declared):
         return Field(name, "integer")
     if re.fullmatch(r"DECIMAL\([\d, ]+\)", declared):

@@ -17,6 +17,7 @@ from fivesteps.tables.columns import (
     find_names,
     words,
 )
+from fivesteps.tables.engines.base import Field
 from fivesteps.tables.files.dates import DATE, read_dates, read_day_numbers
 from fivesteps.tables.files.numbers import is_number, read_numbers
 from fivesteps.tables.files.readings import Reading, example, settle
@@ -44,8 +45,8 @@ def type_columns(db: Connection, cells: Cells, options: Options) -> list[Column]
     for i in tqdm(kept, "Checking columns", delay=2, leave=False, disable=not options.progress):
         if names[i] in as_text:
             found[i] = [_text(f"(c{i}::VARCHAR)")]
-        elif cells.types[i] != "VARCHAR":
-            found[i] = [_typed(db, f"c{i}", cells.types[i])]
+        elif cells.fields and cells.fields[i].type not in ("text", "binary"):
+            found[i] = [_typed(db, f"c{i}", cells.fields[i])]
         else:
             found[i] = [] if options.missing else _plain_reading(db, names[i], f"c{i}")
             found[i] = found[i] or _readings(db, names[i], f"c{i}", options)
@@ -161,20 +162,13 @@ def _text(cell: str) -> Reading:
     return Reading("text", f"if(starts_with({cell}, '{EXACT}'), {cell}[2:], {unwrapped})")
 
 
-def _typed(db: Connection, key: str, kind: str) -> Reading:
-    if kind in ("FLOAT", "DOUBLE"):
-        # Through text, a FLOAT's 19.99 stays 19.99.
-        number = f"if(isnan({key}), NULL, {key}{'::VARCHAR::DOUBLE' if kind == 'FLOAT' else ''})"
+def _typed(db: Connection, key: str, field: Field) -> Reading:
+    if field.type == "float":
         for scale in (2, 4, 6):  # money that was stored as floats becomes exact again
-            fits = f"abs(x) < 1e11 AND abs(x - round(x, {scale})) <= abs(x) * 1e-15"
-            if one(db, f"SELECT bool_and({fits}) FROM (SELECT {number} AS x FROM cells)")[0]:
-                return Reading("decimal", f"{number}::DECIMAL(18, {scale})")
-        return Reading("float", number)
-    if kind.startswith("TIMESTAMP"):
-        if kind.endswith("ZONE"):
-            return Reading("timestamp", f"make_timestamp(epoch_us({key}))", "in UTC")
-        return Reading("timestamp", f"{key}::TIMESTAMP")
-    return Reading("date" if kind == "DATE" else "decimal" if "DECIMAL" in kind else "integer", key)
+            fits = f"abs({key}) < 1e11 AND abs({key} - round({key}, {scale})) <= abs({key}) * 1e-15"
+            if one(db, f"SELECT bool_and({fits}) FROM cells")[0]:
+                return Reading("decimal", f"{key}::DECIMAL(18, {scale})")
+    return Reading(field.type, key, field.note)
 
 
 def _column(db: Connection, name: str, key: str, reading: Reading) -> Column:

@@ -1,9 +1,9 @@
 """Open each kind of file, for reading only, and fill the `lines` table from it."""
 
-import re
 from pathlib import Path
 
 from fivesteps.tables.cells import Connection, one
+from fivesteps.tables.engines.duck import field_of
 from fivesteps.tables.files.delimited import read_delimited
 from fivesteps.tables.files.staging import Cells, exactly
 from fivesteps.tables.files.workbooks import read_workbook
@@ -39,14 +39,10 @@ def _copy(db: Connection, source: str) -> Cells:
     described = db.execute(f"DESCRIBE FROM {source}").fetchall()
     check_limit(len(described), MAX_COLUMNS, "columns")
     check_limit(one(db, f"SELECT count(*) FROM {source}")[0], MAX_ROWS, "rows")
-    kept = r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL\(.*\)|FLOAT|DOUBLE|DATE|TIMESTAMP[\w ]*"
-    types = [kind if re.fullmatch(kept, kind) else "VARCHAR" for _, kind, *_ in described]
-    columns = ", ".join(
-        f"nullif(nfc_normalize(trim(#{i + 1}::VARCHAR)), '') AS c{i}"
-        if kind == "VARCHAR"
-        else f"#{i + 1} AS c{i}"
-        for i, kind in enumerate(types)
-    )
+    fields = [field_of(name, declared) for name, declared, *_ in described]
+    as_text = "nullif(nfc_normalize(trim({0}::VARCHAR)), '')"
+    templates = [as_text if field.type in ("text", "binary") else field.sql for field in fields]
+    columns = ", ".join(f"{sql.format(f'#{i + 1}')} AS c{i}" for i, sql in enumerate(templates))
     db.execute(f"CREATE TABLE lines AS SELECT 0 AS line, {columns} FROM {source}")
     db.execute("CREATE VIEW cells AS FROM lines")
-    return Cells([name for name, *_ in described], types, typed=True)
+    return Cells([field.name for field in fields], fields)

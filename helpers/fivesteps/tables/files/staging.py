@@ -5,13 +5,14 @@ Its name is `lines`. It has a `line` number, then `c0`, `c1`, ...: a name from t
 
 import csv
 import glob
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tqdm import tqdm
 
 from fivesteps.tables.cells import Connection, literal, printable, shown
+from fivesteps.tables.engines.base import Field
 from fivesteps.tables.files.header import Row, find_header
 from fivesteps.tables.options import MAX_COLUMNS, Options, check_limit
 
@@ -21,8 +22,7 @@ _NAMED = 6  # lines that a remark names
 @dataclass
 class Cells:
     names: list[str]  # empty where the header is
-    types: list[str]  # DuckDB's
-    typed: bool = False  # from Parquet, where every row is data
+    fields: Sequence[Field] = ()  # of Parquet, which has types, and where every row is data
     separator: str = ""
     short: list[int] = field(default_factory=list)  # lines that end before the last column
     skipped: dict[int, tuple[str, str]] = field(default_factory=dict)  # line: reason, text
@@ -44,7 +44,7 @@ def read_header(head: list[Row], options: Options) -> tuple[int, Cells]:
     """The header's line, and a table with its names that has skipped what stands above it."""
     header, names = find_header([row for row in head if row[0] not in options.skip.numbers], options.header)
     check_limit(len(names), MAX_COLUMNS, "columns")
-    cells = Cells(names, ["VARCHAR"] * len(names))
+    cells = Cells(names)
     for line, row in head:
         if line < header:
             text = shown(" | ".join(filter(None, row)))

@@ -23,7 +23,7 @@ def find_groups(lines: list[Line], width: int) -> Totals:
     lines = [line for line in lines if line.has_figures and line.label not in ("average", "count")]
     parts = [lines, lines[:-1]] if lines and lines[-1].label else [lines]  # since a last Total may be stale
     splits: Counter[frozenset[Line]] = Counter()  # columns that split alike bear each other out
-    for part, column in product(parts, range(width)):
+    for part, column in product(parts, range(width)[-8:]):  # a wide pivot has its totals last
         filled = [line for line in part if line.figures[column]]
         if len({line.figures[column] for line in filled}) < 2:
             continue
