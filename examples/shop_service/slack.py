@@ -48,11 +48,11 @@ class Bot:
             user = await self._person(event["user"])
             conversation = f"slack {thread['channel']} {thread['thread_ts']}"
             async with aclosing(await self.assistant.ask(user, question, conversation)) as events:
-                *_, end = [each async for each in events]
+                heard = [each async for each in events]
         except Exception as error:
             await self._whisper(thread, event["user"], self.assistant.explain(error))
         else:
-            await self._report(thread, end.run)
+            await self._report(thread, heard[-1].run)
 
     async def on_click(self, ack: AsyncAck, body: Json, action: Json) -> None:
         await ack()  # first, because Slack waits three seconds and a model takes longer

@@ -55,24 +55,15 @@ def web_app(assistant: Assistant) -> FastAPI:
     async def resumed(run_id: str, user: SignedIn) -> Events:
         return await assistant.resume(user, run_id)
 
-    async def streamed(events: Events) -> AsyncGenerator[ServerSentEvent, None]:
-        try:
-            async with aclosing(events):  # when the client leaves, this cancels the run
-                async for event in events:
-                    if data := _public(event):
-                        yield ServerSentEvent(event=event.kind, data=data)
-        except Exception as error:
-            yield ServerSentEvent(event="error", data={"detail": assistant.explain(error)})
-
     @app.post("/questions", response_class=EventSourceResponse)
     async def ask(events: Annotated[Events, Depends(asked)]) -> AsyncIterator[ServerSentEvent]:
-        async with aclosing(streamed(events)) as stream:
+        async with aclosing(streamed(assistant, events)) as stream:
             async for each in stream:
                 yield each
 
     @app.post("/runs/{run_id}/resume", response_class=EventSourceResponse)
     async def resume(events: Annotated[Events, Depends(resumed)]) -> AsyncIterator[ServerSentEvent]:
-        async with aclosing(streamed(events)) as stream:
+        async with aclosing(streamed(assistant, events)) as stream:
             async for each in stream:
                 yield each
 
@@ -99,6 +90,16 @@ def web_app(assistant: Assistant) -> FastAPI:
         return [row for row in assistant.books.costs() if user.role == "manager" or row["name"] == user.id]
 
     return app
+
+
+async def streamed(assistant: Assistant, events: Events) -> AsyncGenerator[ServerSentEvent, None]:
+    try:
+        async with aclosing(events):  # when the client leaves, this cancels the run
+            async for event in events:
+                if data := _public(event):
+                    yield ServerSentEvent(event=event.kind, data=data)
+    except Exception as error:
+        yield ServerSentEvent(event="error", data={"detail": assistant.explain(error)})
 
 
 def _public(event: Event) -> dict[str, Any] | None:

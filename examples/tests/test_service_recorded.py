@@ -10,6 +10,6 @@ def test_the_answer_has_the_databases_figure(cassette):
     [truth] = Shop().query("SELECT sum(total) AS lei FROM sales WHERE city = 'Iasi' AND month = '2026-03'")
     with in_a_thread(connect("openai-chat")) as site:
         response = site.ana.post("/questions", json={"text": "How much did Iasi sell in March 2026?"})
-    *_, (kind, end) = events_in(response)
+    kind, end = list(events_in(response))[-1]
     assert kind == "end"
     assert states(end["answer"], truth["lei"])
