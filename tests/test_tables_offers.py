@@ -19,6 +19,7 @@ VISITS = """Date,Clinic,Animal,Team,Owner,Insured,Fee
 2026-05-02,New York,Dog,HR,Dan Ilie,no,160
 """
 SUM = {"measure": "sum of Fee", "for_each": "nothing"}
+ANY_SUM = {"other_measure": "sum of Fee", "for_each": "nothing"}
 
 
 @pytest.fixture(scope="module")
@@ -30,13 +31,14 @@ def table(tmp_path_factory):
 
 def required(toolbox):
     schema, free = toolbox["aggregate"].schema, {"where": [], "top": 1}
-    return {name: schema["properties"][name].get("enum", [free.get(name)])[0] for name in schema["required"]}
+    offered = {name: schema["properties"][name] for name in schema["required"]}
+    return {name: each.get("enum", [each.get("const", free.get(name))])[0] for name, each in offered.items()}
 
 
 def first_choices(table, *questions):
     """What is computed when a model takes the first choice of each required argument."""
     toolbox = table.toolbox(today=date(2026, 5, 13)).for_questions(questions)
-    result = toolbox.call("aggregate", required(toolbox) | SUM)
+    result = toolbox.call("aggregate", required(toolbox) | ANY_SUM)
     assert result.ok, result.content
     return result.value
 
@@ -58,6 +60,12 @@ def first_choices(table, *questions):
         ("How many weren't insured?", "Insured is not yes"),
         ("A fee between 20 and 2000?", "Fee is at least 20 and Fee is at most 2000"),
         ("Those not over €1,000.50?", "Fee is at most 1000.50"),
+        ("Those under 2k?", "Fee is under 2000"),
+        ("How many had a fee?", "Fee is over 0"),
+        ("What did NY take, if we drop the ponies?", "Clinic is New York and Animal is not Pony"),
+        ("In 2026, from March to April?", "Date is from 2026-03-01 and Date is up to 2026-04-30"),
+        ("Before the end of April?", "Date is up to 2026-04"),
+        ("In the first week of May?", "Date is from 2026-05-01 and Date is up to 2026-05-07"),
         ("Those of 40 or more?", "Fee is at least 40"),
         ("In March and May?", "Date is 2026-03 or 2026-05"),
         ("Between 1 and 9 March 2026?", "Date is from 2026-03-01 and Date is up to 2026-03-09"),
@@ -78,7 +86,7 @@ def test_a_question_s_conditions_are_offered_and_stated(table, question, conditi
 
 
 @pytest.mark.parametrize(
-    "question", ["In summer?", "On Mondays?", "Over 2k?", "In martie 2026?", "The median fee?"]
+    "question", ["In summer?", "On Mondays?", "Over 2 miles?", "In martie 2026?", "The median fee?"]
 )
 def test_what_code_can_make_no_filter_of_is_cautioned(table, question):
     assert "which this figure ignores" in first_choices(table, question)["caution"]
@@ -87,7 +95,8 @@ def test_what_code_can_make_no_filter_of_is_cautioned(table, question):
 @pytest.mark.parametrize(
     ("question", "arguments", "caution"),
     [
-        ("What is the average weight?", {"measure": "average Fee"}, "No column is called 'weight'"),
+        ("What is the average weight?", {"other_measure": "average Fee"}, "No column or value is called 'we"),
+        ("What did we take at the spa?", SUM, "No column or value is called 'spa'"),
         ("What is the average fee?", {"measure": "average Fee"}, ""),
         ("How much money did we take?", SUM, ""),
         (
@@ -101,6 +110,91 @@ def test_a_measure_that_may_not_be_the_one_asked_for(table, question, arguments,
     toolbox = table.toolbox().for_questions([question])
     given = toolbox.call("aggregate", required(toolbox) | arguments).value.get("caution", "")
     assert given.startswith(caution) and bool(given) == bool(caution)
+
+
+SALES = """day,shop,product,urgency,origin,destination,quantity,unit_price,revenue,minutes,rating
+2026-03-01,Harbour,Rye loaf,High,Deva,Arad,2,3.50,7.00,30,4
+2026-04-01,Hilltop,Cheesecake,Medium,Arad,Deva,20,4.00,80.00,90,5
+2026-04-02,Hilltop,Rye loaf,Low,Arad,Deva,1,3.50,3.50,150,1
+"""
+
+
+@pytest.fixture(scope="module")
+def sales(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sales") / "sales.csv"
+    path.write_text(SALES, encoding="utf-8")
+    return load(path)
+
+
+def first_call(table, question):
+    toolbox = table.toolbox().for_questions(question.split(" / "))
+    return toolbox.call("aggregate", required(toolbox)).value
+
+
+@pytest.mark.parametrize(
+    ("question", "computed"),
+    [
+        ("What was our turnover?", "sum of revenue"),
+        ("How many rye loaves did we sell?", "sum of quantity where product is Rye loaf"),
+        ("How many orders were paid for?", "count of rows"),
+        ("How long does cheese cake typically take?", "average minutes where product is Cheesecake"),
+        ("How many took over an hour?", "count of rows where minutes is over 60"),
+        ("How many were of more than ten units?", "count of rows where quantity is over 10"),
+        ("How many were high or medium?", "count of rows where urgency is High or Medium"),
+        ("How many went from Arad to Deva?", "count of rows where origin is Arad and destination is Deva"),
+        ("What was the longest sale?", "highest minutes"),
+        ("What was the longest sale? / And the shortest?", "lowest minutes"),
+        ("What was the revenue? / And the average?", "average revenue"),
+        ("Which store has the highest revenue?", "sum of revenue for each shop, the highest 1"),
+        ("Which shop has the best rating?", "average rating for each shop, the highest 1"),
+        ("Which shop had the longest sale?", "highest minutes for each shop, the highest 1"),
+        ("Show the revenue by month.", "sum of revenue for each month of day"),
+        (
+            "Which shop earned most? / How much did all the rye loaves earn?",
+            "sum of revenue where product is Rye loaf",
+        ),
+    ],
+)
+def test_the_first_choices_answer_the_question(sales, question, computed):
+    result = first_call(sales, question)
+    assert (result["computed"].rpartition(", ")[0], result.get("caution")) == (computed, None)
+
+
+@pytest.mark.parametrize(
+    ("question", "lacking"),
+    [
+        ("What was our profit?", "profit"),
+        ("What was the profit at Harbour? / And at Hilltop?", "profit"),
+        ("How old is the shop?", "old"),
+        ("How many sales were cancelled?", "cancelled"),
+        ("How many doughnuts did we sell?", "doughnuts"),
+        ("What was the revenue from pretzels?", "pretzels"),
+        ("Which cashier took the most?", "cashier"),
+    ],
+)
+def test_what_the_table_lacks_gets_no_figure_unless_the_model_names_one(sales, question, lacking):
+    assert first_call(sales, question) == {
+        "caution": f"The table has no column or value for {lacking!r}, so there is no figure."
+    }
+    toolbox = sales.toolbox().for_questions(question.split(" / "))
+    named = toolbox.call("aggregate", required(toolbox) | {"other_measure": "sum of quantity"}).value
+    assert named["sum of quantity"] and repr(lacking) in named["caution"]
+
+
+def test_another_language_is_offered_every_reading(sales):
+    question = "Wie hoch ist der Umsatz ohne Harbour vor 2026-04?"
+    toolbox = sales.toolbox().for_questions([question])
+    offered = toolbox["aggregate"].schema["properties"]
+    assert offered["shop_is"]["enum"] == ["Harbour", "not Harbour", "(ignore)"]
+    assert offered["measure"] == sales.toolbox()["aggregate"].schema["properties"]["measure"]
+    assert "names '2026-04'" in first_call(sales, question)["caution"]
+
+
+@pytest.mark.parametrize(("answer", "cautioned"), [("It is 7.", True), ("Harbour 7, Hilltop 83.50.", False)])
+def test_one_group_s_figure_given_for_all_is_cautioned(sales, answer, cautioned):
+    played = script(call("aggregate", measure="sum of revenue", for_each="shop"), answer)
+    run = Agent(played.connect("openai-chat"), sales.toolbox()).ask("What is the revenue per shop?")
+    assert any("names none" in line for line in statements(run)) == cautioned
 
 
 def test_a_model_can_overrule_the_offer(table):
@@ -124,6 +218,7 @@ def test_no_jumble_of_words_breaks_the_offer(table):
     random = Random(15)
     words = "not between and to or more over -3 0 31 2026 9999 1,000 2026-13 February May Q4 last first"
     words += " months days Deva cats IT Ana insured fee , . ? ' ( \0 \u0301 ß İ A-1 half of the Summer any"
+    words += " which how many most each by an hour week 2k had no twice ohne average who than"
     for _ in range(150):
         questions = [" ".join(random.choices(words.split(), k=random.randint(0, 9))) for _ in range(2)]
         toolbox = table.toolbox().for_questions(questions)

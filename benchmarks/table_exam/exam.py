@@ -16,10 +16,13 @@ names the right one first.
 """
 
 import argparse
+import calendar
 import json
 import os
+import re
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -81,17 +84,24 @@ def with_sql(model, path):
 ARMS = {"tools": with_tools, "sql": with_sql}
 
 
-def ask(agent, case):
-    run, started = agent, time.monotonic()
+def ask(model, arm, case, folder):
+    run, started = ARMS[arm](model, folder / f"{case['table']}.csv"), time.monotonic()
     for question in [*case.get("after", []), case["question"]]:
         run = run.ask(question)
         if run.status == "unavailable":
             raise SystemExit(f"The server is not answering ({run.reason}). Run this again to go on.")
+    beside = cautions(run)
+    if arm == "tools":
+        beside = statements(run) + beside
     return {
+        "arm": arm,
+        "id": case["id"],
+        "model": model.name,
         "answer": run.answer,
+        "status": run.status,
         "seconds": round(time.monotonic() - started),
         "calls": [[each.call.name, each.call.arguments, each.content] for each in run.results],
-        "cautions": [line for line in statements(run) + cautions(run) if line.startswith("Caution")],
+        "cautions": [line for line in beside if line.startswith("Caution")],
     }
 
 
@@ -111,7 +121,13 @@ def is_right(case, answer, path):
             before = answer.casefold().partition(winners[0].casefold())[0]
             if any(states(before, rival) for rival in rivals - set(winners)):
                 return False
-    return all(states(answer, cell) for cell in cells)
+    return all(any(states(answer, wording) for wording in wordings(cell)) for cell in cells)
+
+
+def wordings(cell):
+    """The month 2026-05 may be called May."""
+    month = re.fullmatch(r"\d{4}-(\d\d)", str(cell))
+    return [cell, calendar.month_name[int(month[1])]] if month else [cell]
 
 
 def mark(case, reply, path):
@@ -160,6 +176,7 @@ def main():
     parser.add_argument("--arm", choices=ARMS, action="append", help="by default, both")
     parser.add_argument("--only", nargs="+", metavar="ID")
     parser.add_argument("--limit", type=int, metavar="N", help="stop after N new replies")
+    parser.add_argument("--jobs", type=int, default=1, metavar="N", help="ask N questions at once")
     args = parser.parse_args()
     cases, arms = read_lines(args.set / "questions.jsonl"), args.arm or list(ARMS)
     cases = [case for case in cases if not args.only or case["id"] in args.only]
@@ -172,13 +189,12 @@ def main():
     waiting = [(arm, case) for arm in arms for case in cases if (arm, case["id"]) not in saved]
     if waiting and (args.local or args.url):
         model = model_of(args)
-        for arm, case in waiting[: args.limit]:
-            agent = ARMS[arm](model, args.set / f"{case['table']}.csv")
-            reply = {"arm": arm, "id": case["id"], "model": model.name} | ask(agent, case)
-            saved[arm, case["id"]] = reply
-            with args.replies.open("a", encoding="utf-8") as file:
-                file.write(json.dumps(reply, ensure_ascii=False) + "\n")
-            print(f"asked {arm} {case['id']} in {reply['seconds']} s", flush=True)
+        with ThreadPoolExecutor(args.jobs) as pool:
+            for reply in pool.map(lambda each: ask(model, *each, args.set), waiting[: args.limit]):
+                saved[reply["arm"], reply["id"]] = reply
+                with args.replies.open("a", encoding="utf-8") as file:
+                    file.write(json.dumps(reply, ensure_ascii=False) + "\n")
+                print(f"asked {reply['arm']} {reply['id']} in {reply['seconds']} s", flush=True)
     for arm in arms:
         report(arm, cases, saved, args.set)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from fivesteps.tables import english
@@ -10,80 +10,80 @@ from fivesteps.tables.cells import shown
 from fivesteps.tables.columns import Column
 from fivesteps.tables.filters import Filter
 from fivesteps.tables.likeness import names_column
-from fivesteps.tables.mentions import Mention, find_mentions
+from fivesteps.tables.mentions import Mention
 from fivesteps.tables.periods import Span, name_of
 from fivesteps.tables.queries import Queries
+from fivesteps.tables.questions import Question, thread
 from fivesteps.tables.wording import filter_words
 from fivesteps.tools import ToolError
 
 IGNORE = "(ignore)"  # and not "any", which a small model takes for "cats or dogs"
 _MOST_CONDITIONS = 8
 _MOST_CHOICES = 20
-_MOST_QUESTIONS = 6  # how far back a follow-up reaches
 
 
 @dataclass(frozen=True)
 class Condition:
     mention: Mention
-    choices: dict[str, Column]  # empty if no filter can be made of it
-    is_new: bool  # the latest question names it
+    choices: dict[str, Mention]  # each has one column. Empty if no filter can be made of it
     required: bool
 
     def filters(self, choice: str, queries: Queries, today: date) -> list[Filter]:
-        column = self.choices[choice]
-        if self.mention.span is None:
-            return _filters(column, self.mention.operator, self.mention.values)
+        chosen = self.choices[choice]
+        [column] = chosen.columns
+        if chosen.span is None:
+            return _filters(column, chosen.operator, chosen.values)
         try:
-            return _date_filters(column, self.mention.operator, self.mention.span, queries, today)
+            return _date_filters(column, chosen.operator, chosen.span, queries, today)
         except ValueError:
             raise ToolError(f"{self.mention.text!r} is not a date.") from None
 
 
-def find_conditions(questions: Sequence[str], columns: Sequence[Column]) -> dict[str, Condition]:
+def find_conditions(questions: Sequence[Question]) -> dict[str, Condition]:
     """By argument name. "And in May?" keeps the clinic of the question before, and replaces its month."""
     earlier: list[Mention] = []
     latest: list[Mention] = []
-    year = None
-    for question in questions[-_MOST_QUESTIONS:]:
+    for question in questions:
         earlier += latest
-        latest = find_mentions(question, columns, year)
+        latest = question.mentions
         replaced = {mention.columns for mention in latest}
         earlier = [mention for mention in earlier if mention.columns not in replaced]
-        for span in [mention.span for mention in latest if mention.span]:
-            year = span.periods[-1].parts.get("year", year)
+    # What an earlier question stood without does not come back as required.
+    carried = [mention for question in thread(questions)[1:] for mention in question.mentions]
     conditions: dict[str, Condition] = {}
     for mention in [*latest, *earlier]:
         choices = _choices(mention) if len(conditions) < _MOST_CONDITIONS else {}
-        is_new = mention in latest
-        required = is_new or _carries_over(mention, questions[-1])
-        conditions[_argument_name(mention, set(conditions))] = Condition(mention, choices, is_new, required)
+        required = mention in latest or (mention in carried and _carries_over(mention, questions[-1]))
+        conditions[_argument_name(mention, set(conditions))] = Condition(mention, choices, required)
     return conditions
 
 
-def _carries_over(earlier: Mention, question: str) -> bool:
-    """Not into a question that stands by itself, or one such as "And for each clinic?"."""
-    follows_on = bool(english.FOLLOWING_ON.search(question)) or len(question.split()) <= 4
-    regroups = english.GROUPING.search(question) and any(names_column(question, c) for c in earlier.columns)
-    return follows_on and not regroups
+def _carries_over(earlier: Mention, question: Question) -> bool:
+    """Not into a question such as "And for each clinic?", or one that code can't read."""
+    splits = english.GROUPING.search(question.rest) or english.BY.search(question.rest)
+    regroups = splits and any(names_column(question.rest, column) for column in earlier.columns)
+    return question.is_english and not regroups
 
 
-def _choices(mention: Mention) -> dict[str, Column]:
+def _choices(mention: Mention) -> dict[str, Mention]:
     if not mention.values and not mention.span:
         return {}
-    choices = {}
-    for column in mention.columns[:_MOST_CHOICES]:
-        if mention.span:
-            label = f"not {mention.text}" if mention.operator == "!=" else mention.text
-            if len(mention.columns) > 1:
-                label = f"{column.name}: {label}"
-        elif column.type == "text" and len(mention.columns) == 1:
-            label = " or ".join(map(shown, mention.values))
-            if mention.operator == "!=":
-                label = f"not {label}"
-        else:
-            label = " and ".join(map(filter_words, _filters(column, mention.operator, mention.values)))
-        choices[f'"{label}"' if label == IGNORE else label] = column
-    return choices
+    readings = [replace(mention, columns=(column,)) for column in mention.columns[:_MOST_CHOICES]]
+    if mention.may_exclude:
+        readings += [replace(each, operator="!=") for each in readings]
+    return {_label(each, len(mention.columns) > 1): each for each in readings}
+
+
+def _label(reading: Mention, with_column: bool) -> str:
+    [column] = reading.columns
+    negation = "not " if reading.operator == "!=" else ""
+    if reading.span:
+        label = negation + reading.text
+        return f"{column.name}: {label}" if with_column else label
+    if with_column or column.type != "text":
+        return " and ".join(map(filter_words, _filters(column, reading.operator, reading.values)))
+    label = negation + " or ".join(map(shown, reading.values))
+    return f'"{label}"' if label == IGNORE else label
 
 
 def _argument_name(mention: Mention, taken: set[str]) -> str:

@@ -1,47 +1,61 @@
 """Signs that a call answers some other question than the one that was asked. Each is a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from fivesteps.tables import english
+from fivesteps.tables import english, vocabulary
 from fivesteps.tables.aggregation import Aggregation
 from fivesteps.tables.conditions import Condition
 from fivesteps.tables.filters import Filter
-from fivesteps.tables.likeness import names_column
-from fivesteps.tables.measures import counts_rows
-from fivesteps.tables.mentions import without_mentions
-from fivesteps.tables.queries import Queries
-from fivesteps.tables.wording import measure_words
+from fivesteps.tables.likeness import name_words
+from fivesteps.tables.quantities import adds_up
+from fivesteps.tables.questions import Question
+from fivesteps.tables.vocabulary import is_one_of
 
 
 def ignored(waived: list[Condition], where: list[Filter], asked: Aggregation) -> list[str]:
-    """What the latest question names, and the call neither filters nor groups by."""
-    names = []
+    """What the question names, and the call neither filters nor groups by."""
+    names, unchecked = [], []
     for condition in waived:
         mention = condition.mention
         covered = {each.column for each in where}
-        if mention.operator == "=":
+        if mention.operator == "=" and condition.choices:
             covered |= {group.column for group in asked.groups}
-        if condition.is_new and covered.isdisjoint(mention.columns):
-            names.append(repr(mention.text))
-    if not names:
+        if condition.required and covered.isdisjoint(mention.columns):
+            names.append(mention.text)
+        elif condition.required and not condition.choices:
+            unchecked.append(mention.text)
+    found = []
+    if names:
+        found.append(f"The question names {_listed(names)}, which this figure ignores.")
+    if unchecked:
+        found.append(f"Check that the conditions say what {_listed(unchecked)} means.")
+    return found
+
+
+def unknown(words: list[str]) -> list[str]:
+    if not words:
         return []
-    return [f"The question names {' and '.join(names)}, which this figure ignores."]
+    return [f"No column or value is called {_listed(words[:5], 'or')}."]
 
 
-def other_measure(questions: Sequence[str], asked: Aggregation, queries: Queries) -> list[str]:
-    """A sum where a median was wanted, say, or minutes where a weight was."""
-    question, measured = " ".join(questions[-1:]), asked.column
+def other_measure(question: Question, asked: Aggregation) -> list[str]:
+    """A sum where a median was wanted, say, or costs where income was."""
+    if not question.is_english:
+        return []
+    text, measured = question.rest, asked.column
+    name = name_words(measured) if measured else []
     for function, pattern in english.STATISTICS.items():
-        found = pattern.search(question)
+        found = pattern.search(text)
         if found and function != asked.function and not (measured and pattern.search(measured.name)):
             return [f"The question names {found[0]!r}, which this figure ignores."]
-    if asked.groups and asked.function in ("min", "max") and english.TOTALS.search(question):
+    if asked.groups and asked.function in ("min", "max") and english.OF_TOTALS.search(text):
         return ["This compares single rows, and not totals."]
-    if measured and names_column(" ".join(questions), measured):
-        return []
-    rest = without_mentions(question, queries.columns).lower()
-    for word in english.QUANTITY.findall(rest) + english.COUNTED.findall(rest):
-        is_known = counts_rows(word, queries) or any(names_column(word, each) for each in queries.columns)
-        if word and not (is_known or word in english.COMMON or english.RANKING.match(word)):
-            return [f"No column is called {word!r}. This is the {measure_words(asked.function, measured)}."]
+    if measured and asked.function == "sum" and not adds_up(measured):
+        return [f"A sum of {measured.name} may mean nothing."]
+    if not asked.counts and any(is_one_of(word, vocabulary.SPENDING) for word in name):
+        return unknown([word for word in question.words if is_one_of(word, vocabulary.INCOME)])
     return []
+
+
+def _listed(words: Iterable[str], link: str = "and") -> str:
+    return f" {link} ".join(map(repr, words))

@@ -1,18 +1,29 @@
 """What can be computed, and the few of those that a question's wording points to."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from fivesteps.tables import english
+from fivesteps.tables import english, vocabulary
 from fivesteps.tables.columns import Column, words
-from fivesteps.tables.likeness import names_column, stems
-from fivesteps.tables.mentions import without_mentions
+from fivesteps.tables.groupings import ranks_groups
+from fivesteps.tables.likeness import is_called, stems
+from fivesteps.tables.mentions import TAKEN
+from fivesteps.tables.quantities import (
+    adds_up,
+    amounts,
+    is_identifier,
+    kinds,
+    meant_by,
+    named_by,
+    of_the_kind,
+)
 from fivesteps.tables.queries import Queries
+from fivesteps.tables.questions import Question
+from fivesteps.tables.vocabulary import is_one_of, kinds_of
 from fivesteps.tables.wording import measure_words
 
 Measure = tuple[str, Column | None]  # a function, and its column or None for rows
 ROWS: Measure = ("count", None)
-_IDENTIFIER = re.compile(r"\b(id|no|nr|code|year|zip)$|^number$|#")
 
 
 def all_measures(queries: Queries) -> dict[str, Measure]:
@@ -27,78 +38,164 @@ def all_measures(queries: Queries) -> dict[str, Measure]:
     return {measure_words(*measure): measure for measure in offered}
 
 
-def likely_measures(questions: Sequence[str], queries: Queries) -> list[str]:
-    """By the latest question that gives any sign. In English, no sign at all points to a sum or a count."""
+def likely_measures(thread: Sequence[Question], queries: Queries) -> list[str]:
+    """`thread` starts with the latest question. What that leaves unsaid comes from those before it."""
     possible = all_measures(queries)
-    texts = [without_mentions(question, queries.columns).lower() for question in reversed(questions[-6:])]
-    guesses = [_pointed_to(text, queries) for text in texts]
-    if any(map(english.ASKING.search, texts)):
-        guesses.append([*(("sum", each) for each in _amounts(texts[0], queries.columns)), ROWS])
-    for guess in guesses:
-        likely = [measure_words(*measure) for measure in guess]
-        likely = [name for name in dict.fromkeys(likely) if name in possible]
-        if likely:
-            return likely
-    return list(possible)
+    if not thread or not all(question.is_english for question in thread):
+        return list(possible)
+    likely = [measure_words(*measure) for measure in _guess(thread, queries)]
+    return [name for name in dict.fromkeys(likely) if name in possible] or list(possible)
 
 
-def counts_rows(noun: str, queries: Queries) -> bool:
-    """Whether this is a word for the table's rows, as trips is for trips.csv."""
-    return not stems(noun).isdisjoint(stems(f"{words(queries.table_name)} {english.ANY_ROWS}"))
+def _guess(thread: Sequence[Question], queries: Queries) -> list[Measure]:
+    latest, *earlier = thread
+    turn = english.ONLY_A_RANK.fullmatch(latest.rest)
+    if turn and earlier and english.RANKING.search(earlier[0].rest):  # "And the shortest?"
+        turned = replace(earlier[0], rest=english.RANKING.sub(turn[1], earlier[0].rest))
+        return _guess([turned, *earlier[1:]], queries)
+    measured = [measured_by(question, queries.columns) for question in thread]
+    columns = next(filter(None, measured), amounts(queries.columns))
+    for question in thread:
+        guess = _pointed_to(question, columns, queries)
+        if guess == [ROWS] and question is not latest and measured[0]:  # "And the revenue?"
+            break
+        if guess:
+            return guess
+    if any(measured):
+        return _totals(columns)
+    return [*_totals(columns), ROWS]
 
 
-def _amounts(question: str, columns: Sequence[Column]) -> list[Column]:
-    """The column that follows a word such as "total". Or else all that can be added, named ones first."""
-    amounts = [each for each in columns if each.is_number and not _IDENTIFIER.search(words(each.name))]
-    amounts.sort(key=lambda each: not names_column(question, each))
-    quantity = " ".join(english.QUANTITY.findall(question))
-    return [each for each in amounts if names_column(quantity, each)] or amounts
+def measured_by(question: Question, columns: Sequence[Column]) -> list[Column]:
+    """The amounts that follow a word such as "total". Or else all that any word points to."""
+    candidates = amounts(columns)
+    for phrase in question.phrases_after(english.QUANTITY) + question.phrases_after(english.BASIS):
+        if meant_by(phrase, candidates):
+            return meant_by(phrase, candidates)
+    said = [word for word in english.PER_UNIT.sub("", question.rest).split() if word != "sales"]
+    said = [word.strip(".,;:?!") for word in said]
+    alike = of_the_kind(said, candidates)
+    if not vocabulary.SELLING.isdisjoint(question.words) or "sales" in question.words:
+        alike += filter(adds_up, of_the_kind(["money", "units"], candidates))
+    if any("money" in kinds(each) for each in alike):  # in "what did guests pay", guests is who paid
+        candidates = [each for each in candidates if "people" not in kinds(each)]
+        alike = [each for each in alike if each in candidates]
+    named = named_by(said, candidates)
+    if not named and any("money" in kinds(each) for each in alike):  # money goes by endless names
+        alike += [each for each in candidates if not kinds(each) and each.type != "integer"]
+    if not alike and not named:  # "how much gas was used" is its usage, and not its cost
+        return [each for each in candidates if _is_usage(each) and not vocabulary.USING.isdisjoint(said)]
+    return list(dict.fromkeys(named_by(said, alike) + alike + named))
 
 
-def _pointed_to(question: str, queries: Queries) -> list[Measure]:
-    columns, amounts = queries.columns, _amounts(question, queries.columns)
-    sums: list[Measure] = [("sum", each) for each in amounts]
-    counted = english.COUNTED.search(question)
+def _is_usage(column: Column) -> bool:
+    is_a_stuff = not kinds(column).isdisjoint({"energy", "volume", "weight"})
+    return is_a_stuff or not vocabulary.USING.isdisjoint(words(column.name).split())
 
-    if english.DISTINCT.search(question) and counted:
-        named = [each for each in columns if names_column(question, each)]
-        return [("count_distinct", each) for each in named or columns]
-    if english.STATISTICS["average"].search(question):
-        return [("average", each) for each in amounts]
-    if counted and (counted[1] not in english.COMMON or not counted[0].startswith(("most", "least"))):
-        return _counts(counted[1], amounts, queries)
-    if english.COMMONEST.search(question):
+
+def names_rows(word: str, queries: Queries) -> bool:
+    """Whether this is the table's own word for its rows, as trips is for trips.csv or for a trip_date."""
+    names = [queries.table_name, english.ANY_ROWS]
+    names += [column.name for column in queries.columns if column.is_date]
+    own = {stem for name in names for stem in stems(words(name))} - stems("date day month year at on in")
+    return english.stem(word) in own
+
+
+def _pointed_to(question: Question, columns: list[Column], queries: Queries) -> list[Measure]:
+    text, counted = question.rest, question.phrases_after(english.COUNTED)
+    if english.DISTINCT.search(text) and english.COUNTED.search(text):
+        nouns = [phrase[-1] for phrase in counted]
+        called = [each for each in queries.columns if any(is_called(noun, each) for noun in nouns)]
+        if called or not any(names_rows(noun, queries) for noun in nouns):
+            return [("count_distinct", each) for each in called or queries.columns]
+    if english.AVERAGE.search(text):
+        return [("average", each) for each in columns]
+    if english.COMMONEST.search(text):
         return [ROWS]
-    if english.TOTALS.search(question):
-        return sums
-    if english.RANKING.search(question) or english.EXTREME.search(question):
-        return _extremes(question, amounts, columns)
-    if english.AMOUNT.search(question):
-        return sums
+    is_one_row = bool(english.RANKING.search(text)) and not ranks_groups(question, queries.columns)
+    if english.HOW_MANY.search(text) or (counted and not is_one_row):
+        return _counts(question, counted[0] if counted else [], queries)
+    if english.RANKING.search(text) or english.EXTREME.search(text):
+        return _extremes(question, columns, queries)
+    if english.TOTAL.search(text):
+        nouns = [phrase[-1] for phrase in question.phrases_after(english.QUANTITY)]
+        of_rows = any(names_rows(noun, queries) and english.PLURAL.fullmatch(noun) for noun in nouns)
+        return [*_totals(columns, english.SUM.search(text) is not None), *([ROWS] if of_rows else [])]
     return []
 
 
-def _counts(noun: str, amounts: list[Column], queries: Queries) -> list[Measure]:
+def _totals(columns: Sequence[Column], insist: bool = False) -> list[Measure]:
+    """Ages and unit prices have no total, so unless the question insists, their average stands in."""
+    sums: list[Measure] = [("sum", each) for each in columns if adds_up(each)]
+    return sums or [("sum" if insist else "average", each) for each in columns]
+
+
+def _counts(question: Question, phrase: list[str], queries: Queries) -> list[Measure]:
     """How many km is a sum, how many trips a count of rows, and how many drivers either kind of count."""
-    if counts_rows(noun, queries):
+    noun = phrase[-1] if phrase else ""
+    candidates = amounts(queries.columns)
+    if english.HOW_MANY.search(question.rest):  # "how many fines" is no sum of money
+        candidates = [each for each in candidates if "money" not in kinds(each)]
+    else:  # "the most cherries by weight"
+        for basis in question.phrases_after(english.BASIS):
+            if meant_by(basis, candidates):
+                return _totals(meant_by(basis, candidates))
+    if noun == "times":  # "how many times were they renewed", with a column of renewals
+        repeats = named_by(question.words, [each for each in candidates if not kinds(each)])
+        return [*_totals(repeats), ROWS]
+    summed = meant_by([noun], candidates) or of_the_kind(phrase, candidates)
+    if any(names_rows(word, queries) for word in phrase[-1:]):
+        return [*_totals([each for each in summed if stems(words(each.name)) == stems(noun)]), ROWS]
+    if summed and (len(phrase) == 1 or not is_one_of(noun, vocabulary.ROWS)):
+        return _totals(summed)
+    called = [
+        each for each in queries.columns if each not in amounts(queries.columns) and is_called(noun, each)
+    ]
+    if called and TAKEN not in phrase:
+        distinct: list[Measure] = [("count_distinct", each) for each in called]
+        if all(map(is_identifier, called)):
+            return [ROWS, *distinct]
+        return [*distinct, ROWS]
+    if is_one_of(noun, vocabulary.ROWS) or not noun:
         return [ROWS]
-    summed = [each for each in amounts if names_column(noun, each)]
-    if summed:
-        return [("sum", each) for each in summed]
-    distinct = [each for each in queries.columns if each.type == "text" and names_column(noun, each)]
-    if distinct:
-        return [ROWS, *(("count_distinct", each) for each in distinct)]
-    return [ROWS, *(("sum", each) for each in amounts)]
+    units = _totals(of_the_kind(["units"], candidates))
+    if "people" in kinds_of(noun):  # as many as the tickets sold
+        return [*units, ROWS]
+    if units and not vocabulary.SELLING.isdisjoint(question.words):  # "how many rolls did we sell"
+        return units
+    if english.HOW_MANY.search(question.rest):
+        candidates = [each for each in candidates if kinds(each) <= {"units"}]
+        if noun == TAKEN:
+            return [ROWS, *units]
+    elif noun == TAKEN and measured_by(question, queries.columns):  # "used the most gas"
+        return [*_totals(measured_by(question, queries.columns)), ROWS]
+    elif noun == TAKEN:  # "the most delays"
+        candidates = [each for each in candidates if kinds(each).isdisjoint({"money", "time"})]
+    return [ROWS, *(("sum", each) for each in candidates if adds_up(each))]
 
 
-def _extremes(question: str, amounts: list[Column], columns: Sequence[Column]) -> list[Measure]:
-    function = "min" if english.LOW.search(question) else "max"
-    if english.IN_TIME.search(question):
-        return [(function, each) for each in [*(each for each in columns if each.is_date), *amounts]]
-    single: list[Measure] = [(function, each) for each in amounts]
-    sums: list[Measure] = [("sum", each) for each in amounts]
-    if english.OF_GROUPS.search(question):
-        return [*sums, ROWS]
-    if english.GROUPING.search(question) and "single" not in question:
-        return single + sums
-    return single
+def _extremes(question: Question, columns: list[Column], queries: Queries) -> list[Measure]:
+    text = question.rest
+    function = "min" if english.LOW.search(text) else "max"
+    single: list[Measure] = [(function, each) for each in columns]
+    dates: list[Measure] = [(function, each) for each in queries.columns if each.is_date]
+    if english.IN_TIME.search(text):
+        return dates + single
+    if not ranks_groups(question, queries.columns) or english.ONE_ROW.search(text):
+        return single
+    if english.BUSIEST.search(text):
+        return [ROWS, *_totals(columns)]
+    if english.TOTAL.search(text) or english.OF_GROUPS.search(text):
+        if measured_by(question, queries.columns) or english.DOING_MOST.search(text):
+            return _totals(columns)
+        return [*_totals(columns), ROWS]
+    nouns = [phrase[-1] for phrase in question.phrases_after(english.RANKING)]
+    nouns += [phrase[-1] for phrase in question.phrases_after(english.WHICH)]
+    for noun in nouns:  # "the longest trip" is one row, and "the highest revenue" a total
+        is_one = names_rows(noun, queries) or noun in vocabulary.ROWS or english.OF_ONE_ROW.fullmatch(noun)
+        if is_one and not english.PLURAL.fullmatch(noun):
+            return single
+    is_named = named_by(question.words, columns) or any(meant_by([noun], columns) for noun in nouns)
+    if is_named and any(map(adds_up, columns)):
+        return _totals(columns)
+    return _totals(columns) + single

@@ -4,12 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
 
-from fivesteps.tables import english
+from fivesteps.tables import english, vocabulary
 from fivesteps.tables.columns import Column, words
 from fivesteps.tables.likeness import (
     WORD,
+    initials,
     misspelt,
     names_column,
     other_form,
@@ -17,16 +17,22 @@ from fivesteps.tables.likeness import (
     phrase_of,
     same,
     stems,
+    synonym,
     unaccented,
 )
 from fivesteps.tables.periods import MONTH, YEAR, Span, find_spans
+from fivesteps.tables.quantities import amounts, converted, is_unit, kinds, meant_by, named_by
 from fivesteps.tables.queries import spellings
 
 _LONGEST_VALUE = 6  # words
 _LONGEST_QUESTION = 1000  # characters; the rest is not searched
 _OPPOSITES = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
-_TAKEN = "\0"  # stands in for text that is accounted for
-_NUMBER = rf"[$€£]?(-?\d+(?:,\d{{3}})*(?:\.\d+)?|{'|'.join(english.NUMBER_WORDS)})(?![\w/:]|[.,]\d)"
+TAKEN = "\0"  # stands in for text that is accounted for
+_DIGITS = r"-?\d{1,20}(?:,\d{3})*(?:\.\d{1,10})?"
+_IN_WORDS = "|".join([*english.NUMBER_WORDS, *english.OTHER_NUMBERS])
+_MULTIPLE = rf" ?(?:{'|'.join(english.MULTIPLES)})"
+_ONE = r"(?:half )?an?(?= (?:minute|hour|day|night|week|fortnight|kilo|kilometre|tonne)\b)"
+_NUMBER = rf"[$€£]?((?:{_DIGITS}|{_IN_WORDS})(?:{_MULTIPLE})?|a{_MULTIPLE}|{_ONE})(?![\w/:]|[.,]\d)"
 
 
 @dataclass(frozen=True)
@@ -40,47 +46,61 @@ class Mention:
     values: tuple[str, ...] = ()
     span: Span | None = None  # for dates, in place of values
     text: str = ""  # as the question has it
+    may_exclude: bool = False  # it is in another language, where "without" goes unseen
+
+    @property
+    def is_a_list(self) -> bool:
+        count = len(self.span.periods if self.span else self.values)
+        return self.operator == "=" and count > 1
 
 
-def find_mentions(question: str, columns: Sequence[Column], year: str | None = None) -> list[Mention]:
-    """In the question's order. `year` is that of an earlier question."""
-    reader = _Reader(question, columns).read(year)
-    return _joined(sorted(reader.found, key=lambda each: each.start), reader.rest)
+class Reader:
+    """Finds one question's mentions. Afterwards, `rest` is the question with TAKEN in their place."""
 
-
-def without_mentions(question: str, columns: Sequence[Column]) -> str:
-    """What is left to say what to measure, once "first quarter" and "High" can no longer mislead."""
-    return _Reader(question, columns).read(None).rest
-
-
-class _Reader:
     def __init__(self, question: str, columns: Sequence[Column]) -> None:
-        self.question = " ".join(unicodedata.normalize("NFC", question[:_LONGEST_QUESTION]).split())
-        self.rest = unaccented(self.question).replace(_TAKEN, " ")
+        question = unicodedata.normalize("NFC", question[:_LONGEST_QUESTION])
+        self.question = " ".join(re.sub(r"(?<=\d)(?=(?:km|kg|min|hr)s?\b)", " ", question).split())
+        self.rest = unaccented(self.question).replace(TAKEN, " ")
         self.columns = columns
         self.numbers = tuple(column for column in columns if column.is_number)
         self.dates = tuple(column for column in columns if column.is_date)
         self.column_stems = {stem for column in columns for stem in stems(words(column.name))}
         self.found: list[Mention] = []
+        self.is_english = True
 
-    def read(self, year: str | None) -> Self:
+    def read(self, year: str | None) -> list[Mention]:
+        """In the question's order. `year` is that of an earlier question."""
         # The surest come first, and each takes its words from those that follow.
         self.values(digits=False)
-        self.vague(english.VAGUE_AMOUNTS, self.numbers)
-        self.comparisons()
-        self.periods(year)
-        self.vague(english.VAGUE_TIMES, self.dates)
-        self.values(digits=True)
-        self.flags()
-        self.near_values()
-        self.names()
-        self.bare_numbers()
-        return self
+        self.is_english = self.reads_as_english()
+        if self.is_english:
+            self.comparisons()
+            self.periods(year)
+            self.values(digits=True)
+            self.flags()
+            self.near_values()
+            self.vague(english.VAGUE_TIMES, self.dates)
+            self.listed_values()
+            self.names()
+            self.bare_numbers()
+            self.any_at_all()
+        else:  # "vor 2026" and "über 7" are for the model to read
+            self.vague(re.compile(r"\w*\d[\w.,/-]*(?<![.,])"), tuple(self.columns))
+        found = sorted(self.found, key=lambda each: each.start)
+        return _joined(found, self.rest) if self.is_english else _listed(found)
+
+    def reads_as_english(self) -> bool:
+        if english.ONLY_ENGLISH.search(self.rest):
+            return True
+        said = [word.lower() for word in WORD.findall(self.rest) if not re.search(r"\d", word)]
+        said = [word for word in said if not stems(word) <= self.column_stems]
+        known = [word for word in said if _is_english(word) or any(misspelt(word, c) for c in self.columns)]
+        return len(known) * 3 >= len(said) * 2
 
     def add(self, mention: Mention) -> None:
         start, end = mention.start, mention.end
         self.found.append(replace(mention, text=self.question[start:end]))
-        self.rest = self.rest[:start] + _TAKEN * (end - start) + self.rest[end:]
+        self.rest = self.rest[:start] + TAKEN * (end - start) + self.rest[end:]
 
     def phrases(self) -> Iterator[tuple[int, int, str]]:
         """Runs of words that are not yet taken. The longest come first, so "New York" is not also York."""
@@ -89,11 +109,15 @@ class _Reader:
             for first, last in zip(found, found[length - 1 :], strict=False):
                 text = self.rest[first.start() : last.end()]
                 starts_a_code = re.match(r"-\d", self.rest[last.end() :])  # the A of A-1042
-                if _TAKEN not in text and not starts_a_code:
+                if TAKEN not in text and not starts_a_code:
                     yield first.start(), last.end(), phrase_of(text)
 
     def add_values(self, start: int, end: int, owners: dict[Column, list[str]]) -> None:
         beside = self.beside(start, end, list(owners))
+        if len(owners) > 1 and not beside:  # Hamburg is an origin after "from", and a destination after "to"
+            cue = "".join(self.rest[:start].lower().split()[-1:])
+            ends = english.ENDS.get(cue, frozenset())
+            beside = [column for column in owners if not ends.isdisjoint(words(column.name).split())][:1]
         for column in beside:
             owners = {column: owners[column]}
         if owners:
@@ -134,15 +158,44 @@ class _Reader:
 
     def near_values(self) -> None:
         """Other forms of a value, slips of a letter, and one word of a longer value."""
-        for like in (other_form, misspelt, part_of):
+        counted = re.findall(r"how many (\w+) (?:ran|went|came|arrived|were|was) ", self.rest.lower())
+        for like in (other_form, synonym, misspelt, part_of):
             for start, end, phrase in self.phrases():
                 common = [word in english.COMMON for word in phrase.split()]
                 everyday = all(common) or bool(english.EXCLUDING.fullmatch(phrase))
-                if like is not other_form:
-                    everyday = everyday or common[0] or common[-1]
-                if not everyday and not stems(phrase) <= self.column_stems:
+                if like in (misspelt, part_of):
+                    is_listed = _is_english(phrase) if like is misspelt else vocabulary.kinds_of(phrase)
+                    is_a_word = self.rest[start].islower() and bool(is_listed)
+                    is_a_word = is_a_word or bool(english.VAGUE_TIMES.fullmatch(phrase))
+                    everyday = everyday or common[0] or common[-1] or is_a_word
+                is_the_rows = (
+                    like is other_form and phrase in counted and vocabulary.is_one_of(phrase, vocabulary.ROWS)
+                )
+                if not (everyday or is_the_rows or stems(phrase) <= self.column_stems):
                     owners = {column: like(phrase, column) for column in self.columns if column.values}
                     self.add_values(start, end, {column: found for column, found in owners.items() if found})
+
+    def listed_values(self) -> None:
+        """In "high or urgent", high is a value because urgent is."""
+        for start, end, phrase in self.phrases():
+            for column in self.listed_with(start, end)[:1]:
+                if same(phrase, column):
+                    self.add_values(start, end, {column: same(phrase, column)})
+        for found in re.finditer(r"\b[A-Z]{2,4}\b", self.rest):
+            owners = {column: initials(found[0].lower(), column) for column in self.columns}
+            self.add_values(*found.span(), {column: values for column, values in owners.items() if values})
+
+    def any_at_all(self) -> None:
+        """In a count, "had a fee" asks for a fee above zero, and "never renewed" for no renewals."""
+        if not english.HOW_MANY.search(self.rest) or "times" in self.rest:
+            return
+        form = (
+            r"\b(?:never|without|(?:had|have|has|with|got|incurred|received) (?:an?|any|no)) (\w+(?: \w+)?)"
+        )
+        for found in re.finditer(form, self.rest):
+            named = named_by(found[1].split(), amounts(self.columns))
+            if len(named) == 1 and not any(named[0] in each.columns for each in self.found):
+                self.add(Mention(*found.span(1), (named[0],), ">", ("0",)))
 
     def flags(self) -> None:
         """A column of yes and no is named by its own name, as in "How many were returned?"."""
@@ -180,7 +233,7 @@ class _Reader:
             counts_groups = (near_a_rank and english.RANKING.search(self.rest)) or english.RANKING.match(
                 after, 1
             )
-            is_a_word = found[1] in english.NUMBER_WORDS and not self.beside(*found.span(), self.numbers)
+            is_a_word = not re.search(r"\d", found[1]) and not self.beside(*found.span(), self.numbers)
             if not (counts_groups or is_a_word or found[1] in self.column_stems):
                 self.add_numbers(found, "=", [found[1]])
 
@@ -188,11 +241,32 @@ class _Reader:
         columns = list(self.numbers)
         if operator == "=":  # which may be a code
             columns += [column for column in self.columns if column.type == "text" and column.values is None]
+        columns = self.measured(found, columns)
+        plain = [english.in_digits(figure) for figure in figures]
+        unit = "".join(WORD.findall(self.rest[found.end() :].lower())[:1])
+        if is_unit(unit) and not any(names_column(unit, column) for column in columns):
+            in_its_unit = [converted(figure, unit, column) for column in columns[:1] for figure in plain]
+            plain = [figure for figure in in_its_unit if figure]  # if none, the model must write the filter
+            columns = columns[:1] if plain else columns
+        self.add(Mention(found.start(), found.end(), tuple(columns), operator, tuple(plain)))
+
+    def measured(self, found: re.Match[str], columns: list[Column]) -> list[Column]:
+        """The columns that a number may be about, by the nearest words that say anything."""
         if re.search("[$€£]", found[0]):
-            columns = [column for column in columns if column.units] or columns
-        unit = self.beside(found.start(), found.end(), columns)
-        plain = tuple(map(english.in_digits, figures))
-        self.add(Mention(found.start(), found.end(), tuple(unit or columns), operator, plain))
+            columns = [column for column in columns if "money" in kinds(column)] or columns
+        beside = self.beside(found.start(), found.end(), columns)
+        after = WORD.findall(self.rest[found.end() :].lower())[:1]
+        before = WORD.findall(self.rest[: found.start()].lower().rpartition(TAKEN)[2])[-3:]
+        if not set(after).isdisjoint({"time", "times"}):
+            after = []
+        numbers = [column for column in columns if column.is_number]
+        for said in (after, found[0].lower().split(), *([word] for word in reversed(before))):
+            meant = meant_by([word for word in said if word not in english.COMMON - {"days"}], numbers)
+            if meant and said is not after and beside:
+                return beside
+            if meant:
+                return meant
+        return beside or columns
 
     def periods(self, year: str | None) -> None:
         if not self.dates:
@@ -201,19 +275,28 @@ class _Reader:
             ):
                 self.add(Mention(found.start(), found.end(), (), "="))
             return
-        for span in find_spans(self.rest, year):
+        spans = find_spans(self.rest, year)
+        for span in spans:
             is_bare_year = self.rest[span.start : span.end].isdigit()
             if is_bare_year and self.beside(span.end, span.end, self.numbers):  # 2000 km
                 continue
             columns = tuple(self.beside(span.start, span.end, self.dates)) or self.dates
             self.add(Mention(span.start, span.end, columns, span.operator, span=span))
             word = re.search(r"(\w+) $", self.rest[: span.start])
-            if is_bare_year and word and not self.is_everyday(word[1]):  # a month, misspelt or not English
+            if is_bare_year and word and not (self.is_everyday(word[1]) or _is_english(word[1].lower())):
+                # a month, misspelt or not English
                 self.add(Mention(word.start(1), word.end(1), columns, "="))
+        for used in {period.parts.get("year") for span in spans for period in span.periods} - {None}:
+            self.rest = re.sub(rf"(?<=in|of) {used}\b", " " * 5, self.rest, flags=re.IGNORECASE)
 
     def vague(self, pattern: re.Pattern[str], columns: tuple[Column, ...]) -> None:
         for found in pattern.finditer(self.rest):
-            if stems(found[0]).isdisjoint(self.column_stems):
+            is_spelt_out = found[0].lower() in english.SEASONS and any(
+                each.span and each.operator == ".." for each in self.found
+            )
+            if is_spelt_out:
+                self.rest = self.rest.replace(found[0], " " * len(found[0]))
+            elif not stems(found[0]) <= self.column_stems:
                 self.add(Mention(found.start(), found.end(), columns, "="))
 
     def names(self) -> None:
@@ -242,6 +325,24 @@ class _Reader:
 
     def is_everyday(self, word: str) -> bool:
         return word.lower() in english.COMMON or stems(word) <= self.column_stems
+
+
+def _is_english(word: str) -> bool:
+    is_a_time = re.fullmatch(MONTH, word) or english.VAGUE_TIMES.fullmatch(word)
+    is_listed = english.stem(word) in vocabulary.EVERYDAY or vocabulary.is_one_of(word, vocabulary.ROWS)
+    return bool(is_a_time or is_listed or english.is_a_cue(word) or vocabulary.kinds_of(word))
+
+
+def _listed(mentions: list[Mention]) -> list[Mention]:
+    """In another language, a column's values make one mention. Whether it excludes them is not known."""
+    merged: dict[tuple[Column, ...], Mention] = {}
+    for mention in mentions:
+        earlier = merged.get(mention.columns)
+        if earlier:
+            values = tuple(dict.fromkeys(earlier.values + mention.values))
+            mention = replace(earlier, values=values, text=f"{earlier.text}, {mention.text}")
+        merged[mention.columns] = replace(mention, may_exclude=True)
+    return list(merged.values())
 
 
 def _joined(mentions: list[Mention], rest: str) -> list[Mention]:
@@ -274,5 +375,5 @@ def _joined(mentions: list[Mention], rest: str) -> list[Mention]:
 
 def _excludes(before: str) -> bool:
     """Whether these words, which lead up to a value, say to leave it out."""
-    *earlier, after = english.EXCLUDING.split(before)
-    return bool(earlier) and len(after.split()) <= 4 and not re.search(r"[,;.?]|\b(how|what|which)\b", after)
+    *earlier, after = english.EXCLUDING.split(before + TAKEN)
+    return bool(earlier) and len(after.split()) <= 5 and not re.search(r"[,;.?]|\b(how|what|which)\b", after)

@@ -23,16 +23,19 @@ _TO = r" ?(?:to|through|until|till|-|–) ?(?:the )?(?:end of )?"
 _FORMS = [  # the first that fits wins
     r"(?P<year>\d{4})-(?P<month>\d\d)(?:-(?P<day>\d\d))?\b",
     rf"(?P<year>{YEAR})[ -]q(?P<quarter>[1-4])\b",
+    rf"first (?P<opening_days>(?:{_COUNT})(?= days)|week)(?: days)? of (?P<month>{MONTH}){_OF_YEAR}",
     rf"{_DAY} (?:of )?(?P<month>{MONTH}){_OF_YEAR}",
     rf"{_DAY}(?=(?:{_TO}| and )\d\d?(?:st|nd|rd|th)? (?P<month>{MONTH}))",  # the 1 of "1 to 15 May"
     rf"(?P<month>{MONTH})(?: {_DAY})?{_OF_YEAR}",
     rf"q(?P<quarter>[1-4])\b{_OF_YEAR}",
     rf"(?P<quarter>{'|'.join(_ORDINALS)})[ -]quarter{_OF_YEAR}",
     rf"(?P<quarter>last|final) quarter(?= of ){_OF_YEAR}",
+    rf"h(?P<half>[12])\b{_OF_YEAR}",
     rf"(?P<half>first|second|1st|2nd)[ -]half(?: of the year)?(?! of {MONTH}){_OF_YEAR}",
     rf"first (?P<opening>{_COUNT}) months{_OF_YEAR}",
+    rf"(?:last|final) (?P<closing>{_COUNT}) months(?= of ){_OF_YEAR}",
     rf"(?:last|past|previous) (?P<count>{_COUNT}) (?P<unit>day|week|month)s\b(?! of)",
-    r"(?P<back>this|last|previous) (?P<unit>week|month|quarter|year)\b(?! of)",
+    r"(?P<back>this|last|previous|next) (?P<unit>week|month|quarter|year)\b(?! of)",
     r"(?P<back>today|yesterday)\b",
     rf"(?P<year>{YEAR})",
 ]
@@ -77,6 +80,14 @@ class Span:
     operator: str  # as in a filter, or .. for a range
     periods: list[Period]
 
+    @property
+    def unit(self) -> str:
+        """The length of its first period."""
+        parts = self.periods[0].parts
+        return next(
+            (name for name in ("day", "month", "quarter") if name in parts), parts.get("unit", "year")
+        )
+
 
 def find_spans(text: str, year: str | None = None) -> list[Span]:
     """`year` is for periods that have none, if the text names none either."""
@@ -100,8 +111,13 @@ def find_spans(text: str, year: str | None = None) -> list[Span]:
 
 def _span_of(period: Period, text: str) -> Span:
     for phrases, operator in reversed(_BEFORE_A_PERIOD.items()):  # "on or after" comes before "after"
-        found = re.search(rf"\b({phrases}) (the )?((end|start) of )?$", text[: period.start], re.IGNORECASE)
+        found = re.search(
+            rf"\b({phrases}) (the )?((end|start|beginning) of )?$", text[: period.start], re.IGNORECASE
+        )
         if found:
+            if found[4] and operator in ("<", ">"):  # "before the end of May" takes May in
+                takes_in = (found[4].lower() == "end") == (operator == "<")
+                operator += "=" if takes_in else ""
             return Span(found.start(), period.end, operator, [period])
     onwards = re.match(r" (onwards?|or later|and later)\b", text[period.end :], re.IGNORECASE)
     if onwards:
@@ -117,6 +133,8 @@ def _find_periods(text: str, year: str | None) -> list[Period]:
                 parts = {name: part.lower() for name, part in found.groupdict().items() if part}
                 periods.append(Period(found.start(), found.end(), parts))
     periods.sort(key=lambda each: each.start)
+    years = [period for period in periods if set(period.parts) == {"year"}]
+    within = [period for period in periods if period.parts.keys().isdisjoint({"year", "which_year", "back"})]
     for place, period in enumerate(periods):  # "March to May 2026" gives March its year
         for other in [period, *periods[place:], *reversed(periods[:place])]:
             named = {name: part for name, part in other.parts.items() if name.endswith("year")}
@@ -126,6 +144,8 @@ def _find_periods(text: str, year: str | None) -> list[Period]:
         else:
             if year:
                 period.parts["year"] = year
+    if len(years) == 1 and within and len(within) == len(periods) - 1:  # "in 2026, from June to August"
+        return within
     return periods
 
 
@@ -136,19 +156,25 @@ def _in_year(parts: dict[str, str], year: int) -> tuple[date, date]:
         if "day" in parts:
             day = date(year, month, int(parts["day"]))
             return day, day
+        if "opening_days" in parts:
+            count = 7 if parts["opening_days"] == "week" else int(in_digits(parts["opening_days"]))
+            return date(year, month, 1), date(year, month, count)
         return _months(year, month, 1)
     if "quarter" in parts:
         name = parts["quarter"]
         quarter = int(name) if name.isdigit() else _ORDINALS.get(name, 4)
         return _months(year, quarter * 3 - 2, 3)
     if "half" in parts:
-        return _months(year, _ORDINALS[parts["half"]] * 6 - 5, 6)
+        return _months(year, int(_ORDINALS.get(parts["half"], parts["half"])) * 6 - 5, 6)
+    if "closing" in parts:
+        count = int(in_digits(parts["closing"]))
+        return _months(year, 13 - count, count)
     return _months(year, 1, int(in_digits(parts.get("opening", "12"))))
 
 
 def _relative(parts: dict[str, str], today: date) -> tuple[date, date]:
     """Last month is the one before this. The last 30 days end today, and so do the last 3 months."""
-    unit, back = parts.get("unit", "day"), int(parts.get("back") not in ("this", "today"))
+    unit, back = parts.get("unit", "day"), {"this": 0, "today": 0, "next": -1}.get(parts.get("back", ""), 1)
     if "count" in parts:
         count = int(in_digits(parts["count"]))
         if unit == "month":

@@ -1,6 +1,9 @@
 """What to show beside an answer about a table."""
 
+from typing import Any
+
 from fivesteps import Run
+from fivesteps.tables.likeness import phrase_of
 
 
 def statements(run: Run) -> list[str]:
@@ -9,7 +12,18 @@ def statements(run: Run) -> list[str]:
     lines = [f"Computed: {result['computed']}." for result in results if "computed" in result]
     if results and all("caution" in result for result in results):
         lines.append(f"Caution: {results[-1]['caution']}")
+    if results and run.answer and all(_names_no_group(run.answer, result) for result in results):
+        lines.append("Caution: the result has a figure for each group, and the answer names none of them.")
     has_other_sources = run.previous is not None or any(each.ok for each in run.results)
     if not results and has_other_sources and any(map(str.isdigit, run.answer or "")):
         lines.append("Caution: no figure was computed for this question.")
     return lines
+
+
+def _names_no_group(answer: str, result: dict[str, Any]) -> bool:
+    """A small model may give one group's figure as that of all. Periods have too many wordings to tell."""
+    names = [next(iter(row.values())) for row in result.get("rows", ())]
+    worded = [phrase_of(name) for name in names if isinstance(name, str) and not name[:1].isdigit()]
+    return (
+        len(worded) > 1 and "together" not in result and not any(name in phrase_of(answer) for name in worded)
+    )

@@ -15,13 +15,16 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from fivesteps.tables import english
-from fivesteps.tables.aggregation import Aggregation, Group
+from fivesteps.tables.aggregation import Aggregation
 from fivesteps.tables.columns import Column
 from fivesteps.tables.conditions import IGNORE, Condition, find_conditions
-from fivesteps.tables.doubts import ignored, other_measure
+from fivesteps.tables.doubts import ignored, other_measure, unknown
 from fivesteps.tables.filters import Filter, parse_filters
+from fivesteps.tables.gaps import missing, unplaced
+from fivesteps.tables.groupings import all_groups, likely_groups
 from fivesteps.tables.measures import all_measures, likely_measures
-from fivesteps.tables.queries import PERIODS, Queries
+from fivesteps.tables.queries import Queries
+from fivesteps.tables.questions import Question, read_questions, thread
 from fivesteps.tables.wording import group_words
 from fivesteps.tools import Tool, Toolbox, ToolError, tool
 
@@ -46,15 +49,20 @@ class TableToolbox(Toolbox):
         return self.with_tools([narrowed if each.name == narrowed.name else each for each in self])
 
 
-def _aggregate(queries: Queries, questions: Sequence[str], today: date | None) -> Tool:
+def _aggregate(queries: Queries, texts: Sequence[str], today: date | None) -> Tool:
     columns = {column.name: column for column in queries.columns}
-    measures, groups = all_measures(queries), _groups(queries.columns)
-    conditions = find_conditions(questions, queries.columns)
+    measures, groups = all_measures(queries), all_groups(queries.columns)
+    questions = read_questions(texts, queries.columns)
+    conditions, recent = find_conditions(questions), thread(questions)
+    lacking = missing(recent, queries)
+    strange = [lacking] if lacking else [word for each in recent[:1] for word in unplaced(each, queries)]
 
     def aggregate(**given: Any) -> dict[str, Any]:
         """Compute one figure, or one for each group."""
         given = {name: value for name, value in given.items() if value is not None}
         measure = given.get("other_measure") or given["measure"]
+        if lacking and measure not in measures:
+            return {"caution": f"The table has no column or value for {lacking!r}, so there is no figure."}
         if measure == NO_MEASURE:
             return {"caution": "The table does not hold what was asked for, so there is no figure."}
         if measure not in measures:
@@ -75,47 +83,55 @@ def _aggregate(queries: Queries, questions: Sequence[str], today: date | None) -
             together = queries.aggregate(replace(asked, groups=()))
             result["together"] = {name: part for name, part in together.items() if name != "computed"}
         waived = [each for name, each in conditions.items() if given.get(name, IGNORE) == IGNORE]
-        doubts = ignored(waived, where, asked) + other_measure(questions, asked, queries)
+        doubts = ignored(waived, where, asked) + unknown(strange)
+        if questions:
+            doubts += other_measure(questions[-1], asked)
+            if len(result.get("rows", ())) > 1 and not (
+                asked.top or "note" in result or "together" in result
+            ):
+                result["note"] = "Give the figure for each of these."
         if doubts:
             result["caution"] = " ".join(doubts)
         return result
 
-    parameters = _parameters(likely_measures(questions, queries), list(groups), conditions, questions)
+    parameters = _parameters(recent, conditions, lacking, queries)
     aggregate.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return tool(aggregate, timeout=queries.timeout, parallel=True)
 
 
 def _parameters(
-    measures: list[str], groups: list[str], conditions: dict[str, Condition], questions: Sequence[str]
+    recent: list[Question], conditions: dict[str, Condition], lacking: str | None, queries: Queries
 ) -> list[inspect.Parameter]:
     """Those that never change come first, and let a model ask what the others don't offer."""
-    asked = " ".join(questions[-2:])
-    ranks = bool(english.RANKING.search(asked))
-    splits = ranks or bool(english.GROUPING.search(asked))
-    is_vague = any(each.is_new and not each.choices for each in conditions.values())
+    groups = list(all_groups(queries.columns))
     no_groups = NO_GROUPS if NO_GROUPS not in groups else f"({NO_GROUPS})"
-    group = _one_of([no_groups, *groups])
+    any_group = _one_of([no_groups, *groups])
+    wanted = [likely_groups(question, queries.columns) for question in recent]
+    likely = [group_words(group) for group in next(filter(None, wanted), [])]
+    group = _one_of([*likely, no_groups]) if likely else any_group
+    splits = bool(likely) and not lacking
+    ranks = splits and any(english.RANKING.search(q.rest) or english.CHOOSING.search(q.rest) for q in recent)
+    is_vague = any(each.required and not each.choices for each in conditions.values())
+    needs_where = not lacking and (is_vague or not all(question.is_english for question in recent[:1]))
+
+    measure = _parameter("measure", _one_of([*likely_measures(recent, queries), NO_MEASURE]))
+    if lacking:
+        hint = f"No column is called {lacking!r}. If one means the same, use other_measure."
+        measure = _parameter("measure", _one_of([NO_MEASURE]), hint)
     parameters = [
         _parameter("other_measure", str, _OTHER_MEASURE, required=False),
-        _parameter("where", Annotated[list[str], Field(max_length=20)], _WHERE, required=is_vague),
-        _parameter("and_each", group, "A second grouping.", required=False),
+        _parameter("where", Annotated[list[str], Field(max_length=20)], _WHERE, required=needs_where),
+        _parameter("and_each", any_group, "Any other grouping.", required=False),
         _parameter("for_each", group, 'What follows "each", "per", "by" or "which".', required=splits),
         _parameter("order", _one_of(["highest", "lowest"]), required=ranks),
         _parameter("top", Annotated[int, Field(ge=1)], "Keep this many groups.", required=ranks),
-        _parameter("measure", _one_of([*measures, NO_MEASURE])),
+        measure,
     ]
     for name, condition in conditions.items():
         if condition.choices:
-            parameters.append(
-                _parameter(name, _one_of([*condition.choices, IGNORE]), required=condition.required)
-            )
+            choices = _one_of([*condition.choices, IGNORE])
+            parameters.append(_parameter(name, choices, required=condition.required))
     return parameters
-
-
-def _groups(columns: Sequence[Column]) -> dict[str, Group]:
-    groups = [Group(column, period) for column in columns if column.is_date for period in PERIODS]
-    groups = [Group(column) for column in columns if not column.is_date] + groups
-    return {group_words(group): group for group in groups}
 
 
 def _read_condition(text: str, columns: dict[str, Column]) -> list[Filter]:

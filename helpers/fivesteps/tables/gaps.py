@@ -1,0 +1,159 @@
+"""What a question asks for that the table does not seem to hold.
+
+A small model never says that a column is missing: asked for a salary, it takes the nearest number. So code
+looks for words that are neither everyday English nor like anything in the table.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from fivesteps.tables import english, vocabulary
+from fivesteps.tables.columns import words
+from fivesteps.tables.likeness import is_like, names_column
+from fivesteps.tables.measures import names_rows
+from fivesteps.tables.mentions import TAKEN
+from fivesteps.tables.quantities import amounts, kinds, may_hold, of_the_kind
+from fivesteps.tables.queries import PERIODS, Queries
+from fivesteps.tables.questions import Question
+from fivesteps.tables.vocabulary import is_one_of, kinds_of
+
+_GENERAL = [vocabulary.ROUGHLY_ROWS, vocabulary.TRADES, english.ANYONE, *vocabulary.THINGS]
+
+
+def missing(thread: Sequence[Question], queries: Queries) -> str | None:
+    """Words that the answer hangs on, and that the table lacks. "And for Ana?" lacks them still."""
+    for question in thread:
+        if not question.is_english:
+            break
+        for phrase in _Words(question, queries).missing():
+            return " ".join(phrase)
+        if english.ASKING.search(question.rest):
+            break
+    return None
+
+
+def unplaced(question: Question, queries: Queries) -> list[str]:
+    """Words that may be a condition which no figure meets, or may be harmless."""
+    if not question.is_english:
+        return []
+    return list(dict.fromkeys(_Words(question, queries).unplaced()))
+
+
+class _Words:
+    def __init__(self, question: Question, queries: Queries) -> None:
+        self.question, self.queries = question, queries
+        self.amounts = amounts(queries.columns)
+        names = [queries.table_name, *(column.name for column in queries.columns)]
+        self.roots = {word[:5] for name in names for word in words(name).split()}
+
+    def in_table(self, word: str) -> bool:
+        columns = self.queries.columns
+        if word == TAKEN or names_rows(word, self.queries) or of_the_kind([word], self.amounts):
+            return True
+        if len(word) > 5 and word[:5] in self.roots:  # claimants, in a table of claims
+            return True
+        is_period = word.removesuffix("s") in PERIODS and any(column.is_date for column in columns)
+        return is_period or any(names_column(word, each) or is_like(word, each) for each in columns)
+
+    def is_strange(self, word: str) -> bool:
+        is_general = is_one_of(word, vocabulary.ROWS | vocabulary.ANY_AMOUNT)
+        return not (self.in_table(word) or is_general or english.is_a_cue(word) or _is_everyday(word))
+
+    def missing(self) -> Iterator[list[str]]:
+        question = self.question
+        stuff = question.phrases_after(english.TOTAL)  # "how much milk" may be a column of litres
+        for phrase in question.phrases_after(english.QUANTITY):
+            is_the_stuff = phrase in stuff and of_the_kind(["kg", "litre", "kwh"], self.amounts)
+            if self.is_no_quantity(phrase) and not (is_the_stuff and not kinds_of(phrase[-1])):
+                yield phrase
+        for phrase in question.phrases_after(english.HOW_MANY):
+            if self.is_not_counted(phrase):
+                yield phrase
+        for phrase in question.phrases_after(english.WHICH) + question.phrases_after(english.WHAT_OF):
+            is_placed = any(self.in_table(word) or is_one_of(word, english.ANYONE) for word in phrase)
+            if self.is_strange(phrase[0]) and not (is_placed or phrase[0] in vocabulary.DERIVED):
+                yield phrase[:1]
+        for word in question.words:
+            is_an_exception = english.stem(word) in vocabulary.EXCEPTIONS and word not in english.COMMON
+            if is_an_exception and not self.in_table(word):
+                yield [word]
+        for word in english.ADJECTIVE.findall(question.rest):
+            if self.is_strange(word) and not word.endswith(
+                ("ed", "en", "wn", "ght", "ing")
+            ):  # which may be any row's verb
+                yield [word]
+        for word in english.OBJECT.findall(question.rest):
+            if self.picks_rows(word):
+                yield [word]
+        if english.PRICE.search(question.rest) and self.lacks("money"):
+            for word in question.words:
+                if "money" in kinds_of(word) and not any(map(self.measures, question.words)):
+                    yield [word]
+
+    def picks_rows(self, word: str) -> bool:
+        """Whether it reads as a value that no column has, like the hamsters of "visits for hamsters"."""
+        is_general = any(is_one_of(word, group) for group in _GENERAL)
+        return self.is_strange(word) and not is_general and not word.endswith(("ing", "ed"))
+
+    def measures(self, word: str) -> bool:
+        return bool(of_the_kind([word], self.amounts))
+
+    def lacks(self, kind: str) -> bool:
+        return not may_hold(kind, self.amounts) and not any(kind in kinds(each) for each in self.amounts)
+
+    def is_no_quantity(self, phrase: list[str]) -> bool:
+        noun = phrase[-1]
+        if kinds_of(noun) and not (self.in_table(noun) or is_one_of(noun, vocabulary.ANY_AMOUNT)):
+            return all(map(self.lacks, kinds_of(noun)))
+        if any(map(self.in_table, phrase)):
+            return False
+        if kinds_of(phrase[0]) - {"units", "volume"}:  # "how old is"
+            return all(map(self.lacks, kinds_of(phrase[0])))
+        strange = [word for word in phrase if self.is_strange(word) and word not in vocabulary.DERIVED]
+        is_general = is_one_of(phrase[-1], vocabulary.ROWS | vocabulary.ANY_AMOUNT)
+        return bool(strange) and not is_general and not may_hold("", self.amounts)
+
+    def is_not_counted(self, phrase: list[str]) -> bool:
+        """An unknown noun may be what a row is, unless the table's name says that already."""
+        if len(phrase) == 2 and names_rows(phrase[1], self.queries) and self.picks_rows(phrase[0]):
+            return True
+        if any(map(self.in_table, phrase)):
+            return False
+        noun = phrase[-1]
+        if kinds_of(noun) - {"people", "units", "money"} and noun != "times":
+            return all(map(self.lacks, kinds_of(noun)))
+        name = words(self.queries.table_name).split()
+        if not any(map(english.PLURAL.fullmatch, name)):
+            return False
+        verbs = [word for word in self.question.words if word.endswith("ed")]
+        if any(names_rows(verb, self.queries) for verb in verbs):  # "bikes were rented"
+            return False
+        if is_one_of(noun, vocabulary.ROWS | vocabulary.ROUGHLY_ROWS):
+            return any(map(self.is_strange, phrase[:-1]))
+        return self.is_strange(noun) or english.PLURAL.fullmatch(noun) is not None
+
+    def unplaced(self) -> Iterator[str]:
+        said = self.question.words
+        counted = [phrase[-1] for phrase in self.question.phrases_after(english.HOW_MANY)]
+        for place, word in enumerate(said):
+            if word in counted and is_one_of(word, vocabulary.ROUGHLY_ROWS) and not self.in_table(word):
+                yield word
+            elif self.is_strange(word) and not _is_a_verb(said[:place], word):
+                is_harmless = is_one_of(word, vocabulary.ROUGHLY_ROWS | vocabulary.TRADES | english.ANYONE)
+                if not is_harmless:
+                    yield word
+        yield from english.THE_OTHERS.findall(self.question.rest)
+
+
+def _is_everyday(word: str) -> bool:
+    is_a_small_word = len(word) < 3 or "'" in word or word.isdigit()
+    return is_a_small_word or word.endswith("ly") or english.stem(word) in vocabulary.EVERYDAY
+
+
+def _is_a_verb(before: list[str], word: str) -> bool:
+    """In "did Ana bake" and "who baked", the verb is what every row records. In "were burnt" it is not."""
+    if not before:
+        return False
+    follows_a_subject = before[-1] in (TAKEN, "we", "they", "you", "i", "he", "she", "it")
+    if follows_a_subject and not {"do", "does", "did"}.isdisjoint(before):
+        return True
+    return word.endswith("ed") and before[0] in ("who", "which") and english.BEING.isdisjoint(before)
