@@ -135,6 +135,15 @@ def test_one_call_only_stops_a_model_that_would_go_on_calling():
     assert [json.loads(call.function.arguments) for call in only.message.tool_calls] == [{"city": "Cluj"}]
 
 
+@pytest.mark.parametrize("line_break", [-100, 20])
+def test_a_call_is_parsed_with_or_without_a_line_break_after_its_tag(line_break):
+    eager = {"logit_bias": [["<tool_call>", 100], ["\n", line_break]]}
+    reply = openai.OpenAI().chat.completions.create(
+        model=MODEL, messages=HELLO, tools=CHAT_TOOLS, max_tokens=200, extra_body=eager
+    )
+    assert json.loads(reply.choices[0].message.tool_calls[0].function.arguments) == {"city": "Cluj"}
+
+
 def test_an_answer_is_held_to_its_schema():
     answer = {"type": "json_schema", "name": "answer", "schema": CITY}
     client = openai.OpenAI()
