@@ -23,7 +23,7 @@ FOLLOWING_ON = _any_of(
 )
 # What is split into groups. A phrase follows the first four, and the rest need none.
 EACH = _any_of("each|every")
-BY = _any_of("by|per|across|in terms of")
+BY = _any_of(r"(?:by|per|across|in terms of)(?! \w+ (?:other than|except|\0)| \0)")
 BASIS = _any_of("by|in terms of")
 WHO = _any_of("who|whom|whose|where")
 WHICH = _any_of(r"which(?: (?:kind|type|sort) of| of (?:the|our))?")
@@ -45,7 +45,9 @@ CHOOSING = _any_of(r"(?:which|who) .*\b(?:more|less|fewer|higher|lower|longer|sh
 ONLY_A_RANK = re.compile(rf"\W*(?:(?:and|what|how|about|which|who|one|is|was|has|had|the)\W+)*({_RANK})\W*")
 
 # What is computed.
-AVERAGE = _any_of(r"average\w*|mean|avg|typical(?:ly)?|usual(?:ly)?|normally")
+AVERAGE = _any_of(
+    r"average\w*|mean|avg|typical(?:ly)?|usual(?:ly)?|normally|how (?:long|much) (?:does|is) an?"
+)
 STATISTICS = {"average": _any_of("average|mean|avg"), "median": _any_of("median|percentile")}
 SUM = _any_of("total|altogether|overall|sum|combined|add up")
 OF_TOTALS = _any_of(r"total|altogether|(?<!at )(?:most|least)(?! (?:expensive|costly|recent))")
@@ -84,6 +86,7 @@ LOW = _any_of(
 )
 ADJECTIVE = re.compile(r"^how many .*\b(?:are|were) (\w+)\W*$")
 OBJECT = re.compile(r"\b(?:for|on|by|from|with|about|via) (\w+)(?! \0)")
+NO_VERB = re.compile(r"\b(\w+)\b(?! (?:the most|the least|more|less) )")  # unlike "lost the most time"
 THE_OTHERS = _any_of("the (?:others?|rest|remaining)")
 # Code makes no filter of these. The model must, with `where`.
 SEASONS = ("spring", "summer", "autumn", "winter")
@@ -102,7 +105,7 @@ BEFORE_A_NUMBER = {
     "at least|no less than|no fewer than|not less than|minimum of|>=": ">=",
     "at most|no more than|not more than|no longer than|up to|within|maximum of|<=": "<=",
     f"(?:{_SMALLER}) than|under|below|<": "<",
-    rf"(?:{_LARGER}) than|over|above|exceed\w*|beyond|in excess of|>": ">",
+    rf"(?:{_LARGER}) than|over|above|exceed\w*|beyond|upwards of|in excess of|>": ">",
 }
 AFTER_A_NUMBER = {
     f"{_LARGER}|over|above|up": ">=",
@@ -139,6 +142,8 @@ ENDS = {
     "from": frozenset({"from", "origin", "source", "start", "departure", "pickup"}),
     "to": frozenset({"to", "destination", "end", "arrival", "dropoff"}),
 }
+A_ROLE = re.compile(r"\w{3,}(?:er|or|ist|ant|ent|ian|ee|man)s?|vet|rep|chef|nurse|coach|name")
+OUTSIDERS = frozenset({"customer", "client", "supplier", "vendor", "author", "owner", "patient", "donor"})
 ONLY_ENGLISH = _any_of("what|which|how|who|the|many|much|and|with|from|show")
 YES = frozenset({"yes", "y", "true", "t"})
 NO = frozenset({"no", "n", "false", "f"})

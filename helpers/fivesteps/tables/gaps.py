@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from fivesteps.tables import english, vocabulary
 from fivesteps.tables.columns import words
-from fivesteps.tables.likeness import is_like, names_column
+from fivesteps.tables.likeness import is_like, name_words, names_column
 from fivesteps.tables.measures import names_rows
 from fivesteps.tables.mentions import TAKEN
 from fivesteps.tables.quantities import amounts, kinds, may_hold, of_the_kind
@@ -68,13 +68,15 @@ class _Words:
         for phrase in question.phrases_after(english.HOW_MANY):
             if self.is_not_counted(phrase):
                 yield phrase
-        for phrase in question.phrases_after(english.WHICH) + question.phrases_after(english.WHAT_OF):
-            is_placed = any(self.in_table(word) or is_one_of(word, english.ANYONE) for word in phrase)
-            if self.is_strange(phrase[0]) and not (is_placed or phrase[0] in vocabulary.DERIVED):
+        for phrase in question.phrases_after(english.WHAT_OF):
+            if self.is_strange(phrase[0]) and phrase[0] not in vocabulary.DERIVED:
                 yield phrase[:1]
-        for word in question.words:
-            is_an_exception = english.stem(word) in vocabulary.EXCEPTIONS and word not in english.COMMON
-            if is_an_exception and not self.in_table(word):
+        for phrase in question.phrases_after(english.WHICH):
+            if self.is_nobody_here(phrase):
+                yield phrase[:1]
+        for word in english.NO_VERB.findall(question.rest):
+            alike = _exceptions_like(word)
+            if alike and word not in english.COMMON and not any(map(self.in_table, [word, *alike])):
                 yield [word]
         for word in english.ADJECTIVE.findall(question.rest):
             if self.is_strange(word) and not word.endswith(
@@ -88,6 +90,14 @@ class _Words:
             for word in question.words:
                 if "money" in kinds_of(word) and not any(map(self.measures, question.words)):
                     yield [word]
+
+    def is_nobody_here(self, phrase: list[str]) -> bool:
+        """Asked "which cashier", any column of people may be meant. A customer is never one of the staff."""
+        if any(map(self.in_table, phrase)) or not english.A_ROLE.fullmatch(phrase[0]):
+            return False
+        names = [word for column in self.queries.columns for word in name_words(column)]
+        has_people = any(english.A_ROLE.fullmatch(word) or word in english.ANYONE for word in names)
+        return self.is_strange(phrase[0]) and (not has_people or is_one_of(phrase[0], english.OUTSIDERS))
 
     def picks_rows(self, word: str) -> bool:
         """Whether it reads as a value that no column has, like the hamsters of "visits for hamsters"."""
@@ -129,19 +139,28 @@ class _Words:
             return False
         if is_one_of(noun, vocabulary.ROWS | vocabulary.ROUGHLY_ROWS):
             return any(map(self.is_strange, phrase[:-1]))
-        return self.is_strange(noun) or english.PLURAL.fullmatch(noun) is not None
+        return self.is_strange(noun)
 
     def unplaced(self) -> Iterator[str]:
         said = self.question.words
         counted = [phrase[-1] for phrase in self.question.phrases_after(english.HOW_MANY)]
         for place, word in enumerate(said):
-            if word in counted and is_one_of(word, vocabulary.ROUGHLY_ROWS) and not self.in_table(word):
+            is_a_thing = english.PLURAL.fullmatch(word) and not is_one_of(word, vocabulary.ROWS)
+            if word in counted and is_a_thing and not self.in_table(word):
                 yield word
             elif self.is_strange(word) and not _is_a_verb(said[:place], word):
                 is_harmless = is_one_of(word, vocabulary.ROUGHLY_ROWS | vocabulary.TRADES | english.ANYONE)
                 if not is_harmless:
                     yield word
         yield from english.THE_OTHERS.findall(self.question.rest)
+
+
+def _exceptions_like(word: str) -> list[str]:
+    """If it picks out the rows where something went wrong, the words for that: lost, missing, stolen."""
+    for group in vocabulary.EXCEPTIONS:
+        if english.stem(word) in map(english.stem, group):
+            return [each for each in group if " " not in each]
+    return []
 
 
 def _is_everyday(word: str) -> bool:

@@ -161,7 +161,8 @@ def _counts(question: Question, phrase: list[str], queries: Queries) -> list[Mea
     units = _totals(of_the_kind(["units"], candidates))
     if "people" in kinds_of(noun):  # as many as the tickets sold
         return [*units, ROWS]
-    if units and not vocabulary.SELLING.isdisjoint(question.words):  # "how many rolls did we sell"
+    verbs = vocabulary.SELLING | vocabulary.MAKING if noun == TAKEN else vocabulary.SELLING
+    if units and not verbs.isdisjoint(question.words):  # "how many rolls did we sell"
         return units
     if english.HOW_MANY.search(question.rest):
         candidates = [each for each in candidates if kinds(each) <= {"units"}]

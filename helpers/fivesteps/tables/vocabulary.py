@@ -78,6 +78,8 @@ THINGS = [
     _words("carrier courier shipper"),
     _words("product item article goods dish"),
     _words("team department unit division"),
+    _words("boat ship vessel"),
+    _words("port harbour harbor"),
     _words("film movie title book"),
     _words("animal pet species breed"),
     _words("vehicle car van truck lorry bus"),
@@ -125,7 +127,7 @@ _NATIONS = [  # those that no ending explains, as one does Italian
     "united states, usa, america, american",
 ]
 SYNONYMS = [line.split(", ") for line in _USUAL + _EXCEPTIONAL + _NATIONS]
-EXCEPTIONS = frozenset(stem(word) for line in _EXCEPTIONAL for word in line.split(", ") if " " not in word)
+EXCEPTIONS = [line.split(", ") for line in _EXCEPTIONAL]
 
 # What a row may be called, whatever the table is about.
 ROWS = _words(
@@ -144,12 +146,13 @@ ROUGHLY_ROWS = _words(
     animal pet call problem pupil learner kid children rider traveller traveler shopper buyer donor viewer
     player home house property properties room film movie meal dishes drink box boxes crate"""
 )
+MAKING = _words("make made produce produced bake baked build built")
 USING = _words("use used uses usage consume consumed consumption")
 # Words for a whole business, which pick out none of its rows: "library loans", "insurance claims".
 TRADES = _words(
     """library gym fitness support helpdesk insurance taxi cab bus train ferry school college hospital
-    medical dental farm cafe coffee restaurant bakery food cinema theatre museum garage charity retail
-    shipping parking utility meter fuel service"""
+    medical dental farm cafe restaurant bakery cinema theatre museum garage charity retail
+    shipping parking utility meter service"""
 )
 SELLING = _words("sell sold selling buy bought ordered purchased shipped")
 
@@ -176,6 +179,7 @@ _EVERYDAY = """
     then thing think through till toward transport travel treat try turn type typical unique until upon use
     used using usual various versus very via visit volume want way well went whether while whom whose wise
     within wonder work worth write written yet your
+    caught
 """
 EVERYDAY = frozenset(map(stem, [*_EVERYDAY.split(), *COMMON]))
 
