@@ -32,7 +32,7 @@ def table(tmp_path_factory):
 def required(toolbox):
     schema, free = toolbox["aggregate"].schema, {"where": [], "top": 1}
     offered = {name: schema["properties"][name] for name in schema["required"]}
-    return {name: each.get("enum", [each.get("const", free.get(name))])[0] for name, each in offered.items()}
+    return {name: each.get("enum", [free.get(name)])[0] for name, each in offered.items()}
 
 
 def first_choices(table, *questions):

@@ -21,7 +21,7 @@ from fivesteps.tables.likeness import (
     unaccented,
 )
 from fivesteps.tables.periods import MONTH, YEAR, Span, find_spans
-from fivesteps.tables.quantities import amounts, converted, is_unit, kinds, meant_by, named_by
+from fivesteps.tables.quantities import amounts, converted, is_identifier, is_unit, kinds, meant_by, named_by
 from fivesteps.tables.queries import spellings
 
 _LONGEST_VALUE = 6  # words
@@ -312,7 +312,8 @@ class Reader:
             if kept and not in_title_case:
                 start, end = found.start() + kept[0].start(), found.start() + kept[-1].end()
                 if is_code or not self.starts_sentence(start):
-                    columns = self.listed_with(start, end) or self.beside(start, end, texts) or texts
+                    likely = [column for column in texts if is_code or not is_identifier(column)] or texts
+                    columns = self.listed_with(start, end) or self.beside(start, end, texts) or likely
                     self.add(Mention(start, end, tuple(columns), "=", (self.question[start:end],)))
 
     def listed_with(self, start: int, end: int) -> Sequence[Column]:

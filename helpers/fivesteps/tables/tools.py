@@ -12,7 +12,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
 from fivesteps.tables import english
 from fivesteps.tables.aggregation import Aggregation
@@ -171,7 +171,10 @@ def _lookups(queries: Queries) -> list[Tool]:
 
 
 def _one_of(choices: Sequence[str]) -> Any:
-    return Literal[tuple(choices)]
+    literal = Literal[tuple(choices)]  # type: ignore[valid-type]
+    if len(choices) == 1:  # pydantic would write `const`, which not every vendor documents
+        return Annotated[literal, WithJsonSchema({"enum": list(choices), "type": "string"})]
+    return literal
 
 
 def _parameter(name: str, hint: Any, description: str = "", required: bool = True) -> inspect.Parameter:
