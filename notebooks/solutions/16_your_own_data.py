@@ -4,14 +4,13 @@ def share_only(table, names):
     return table.toolbox(exclude=others, include=names)
 
 
-# %% make_bot
-def make_bot(agent):
-    latest = {}  # in production, let these expire: a conversation only grows
+# %% takings
+from fivesteps import ToolError
 
-    def reply(user, text):
-        so_far = latest.get(user.id, agent)  # their latest run or, for a first message, the agent
-        run = so_far.ask(text, user=user)  # without user=, a follow-up would keep the role that they had
-        latest[user.id] = run
-        return run.answer or "Sorry, I have no answer."
 
-    return reply
+def takings(toolbox, station):
+    conditions = [f"Station={station}", "Status!=open"]
+    result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
+    if not result.ok:
+        raise ToolError(json.loads(result.content)["message"])  # it names the closest stations
+    return result.value.get("sum of Amount", 0)  # when no row is left, there is no figure

@@ -60,169 +60,160 @@ def share_only(table, names):
     return table.preview(exclude=others, include=names)
 
 
-# %% make_bot right: the latest run by id, asked as the user of today
-def make_bot(agent):
-    latest = {}
-
-    def reply(user, text):
-        latest[user.id] = latest.get(user.id, agent).ask(text, user=user)
-        return latest[user.id].answer or "Sorry, I have no answer."
-
-    return reply
-
-
-# %% make_bot right: a class
-class Bot:
-    def __init__(self, agent):
-        self.agent, self.runs = agent, {}
-
-    def __call__(self, user, text):
-        if user.id in self.runs:
-            run = self.runs[user.id].ask(text, user=user)
-        else:
-            run = self.agent.ask(text, user=user)
-        self.runs[user.id] = run
-        return run.answer or "Sorry, I have no answer."
-
-
-def make_bot(agent):
-    return Bot(agent)
-
-
-# %% make_bot right: keyed by the whole user, so a new role starts a new conversation
-def make_bot(agent):
-    runs = {}
-
-    def reply(user, text):
-        runs[user] = runs.get(user, agent).ask(text, user=user)
-        return runs[user].answer or "Sorry, I have no answer."
-
-    return reply
-
-
-# %% make_bot wrong: keeps the role of a user's first message
-# says: unless you pass user= again
-def make_bot(agent):
-    runs = {}
-
-    def reply(user, text):
-        runs[user.id] = runs[user.id].ask(text) if user.id in runs else agent.ask(text, user=user)
-        return runs[user.id].answer or "Sorry, I have no answer."
-
-    return reply
-
-
-# %% make_bot wrong: remembers nothing
-def make_bot(agent):
-    return lambda user, text: agent.ask(text, user=user).answer or "Sorry, I have no answer."
-
-
-# %% make_bot wrong: one conversation for each role
-def make_bot(agent):
-    runs = {}
-
-    def reply(user, text):
-        runs[user.role] = runs[user.role].ask(text) if user.role in runs else agent.ask(text, user=user)
-        return runs[user.role].answer or "Sorry, I have no answer."
-
-    return reply
-
-
-# %% make_bot wrong: keeps only the first run
-def make_bot(agent):
-    first = {}
-
-    def reply(user, text):
-        run = first[user].ask(text) if user in first else agent.ask(text, user=user)
-        first.setdefault(user, run)
-        return run.answer or "Sorry, I have no answer."
-
-    return reply
-
-
-# %% make_bot wrong: asks as nobody
-def make_bot(agent):
-    runs = {}
-
-    def reply(user, text):
-        runs[user] = runs.get(user, agent).ask(text)
-        return runs[user].answer or "Sorry, I have no answer."
-
-    return reply
-
-
-# %% make_bot wrong: every bot shares one dict
-shared_runs = {}
-
-
-def make_bot(agent):
-    def reply(user, text):
-        run = shared_runs.get(user, agent).ask(text, user=user)
-        shared_runs[user] = run
-        return run.answer or "Sorry, I have no answer."
-
-    return reply
-
-
-# %% make_bot wrong: starts afresh whenever someone else has written
-def make_bot(agent):
-    latest = None
-
-    def reply(user, text):
-        nonlocal latest
-        latest = latest.ask(text) if latest and latest.user == user else agent.ask(text, user=user)
-        return latest.answer or "Sorry, I have no answer."
-
-    return reply
-
-
-# %% make_bot wrong: returns the run, and not its answer
-def make_bot(agent):
-    runs = {}
-
-    def reply(user, text):
-        runs[user] = runs[user].ask(text) if user in runs else agent.ask(text, user=user)
-        return runs[user]
-
-    return reply
-
-
-# %% make_bot wrong: keyed by the whole user, but its follow-ups let the role run out
-# says: an hour passes
-def make_bot(agent):
-    runs = {}
-
-    def reply(user, text):
-        runs[user] = runs[user].ask(text) if user in runs else agent.ask(text, user=user)
-        return runs[user].answer or "Sorry, I have no answer."
-
-    return reply
-
-
-# %% make_bot wrong: gives None when the model has no answer
-def make_bot(agent):
-    runs = {}
-
-    def reply(user, text):
-        runs[user.id] = runs.get(user.id, agent).ask(text, user=user)
-        return runs[user.id].answer
-
-    return reply
-
-
 # %% share_only wrong: includes the hidden columns in place of the named ones
 def share_only(table, names):
     shared = {column.name for column in table.columns} - set(table.left_out())
     return table.toolbox(exclude=sorted(shared - set(names)), include=table.left_out())
 
 
-# %% make_bot right: a first message and a follow-up, spelt out
-def make_bot(agent):
-    runs = {}
+# %% takings right: as a float, with a message of its own
+from fivesteps import ToolError
 
-    def reply(user, text):
-        earlier = runs.get(user.id)
-        runs[user.id] = earlier.ask(text, user=user) if earlier else agent.ask(text, user=user)
-        return runs[user.id].answer or "Sorry"
 
-    return reply
+def takings(toolbox, station):
+    conditions = [f"Station={station}", "Status!=open"]
+    result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
+    if not result.ok:
+        raise ToolError(f"There is no station called {station}.")
+    return float(result.value.get("sum of Amount", 0))
+
+
+# %% takings right: names the statuses that count
+from fivesteps import ToolError
+
+
+def takings(toolbox, station):
+    conditions = [f"Station={station}", "Status=paid|refunded"]
+    result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
+    if not result.ok:
+        raise ToolError(json.loads(result.content)["message"])
+    return result.value.get("sum of Amount", 0)
+
+
+# %% takings right: adds up the statuses in Python
+from fivesteps import ToolError
+
+
+def takings(toolbox, station):
+    result = toolbox.call(
+        "aggregate", {"measure": "sum of Amount", "for_each": "Status", "where": [f"Station={station}"]}
+    )
+    if not result.ok:
+        raise ToolError(result.content)
+    return sum(row["sum of Amount"] for row in result.value["rows"] if row["Status"] != "open")
+
+
+# %% takings wrong: counts open bookings
+from fivesteps import ToolError
+
+
+def takings(toolbox, station):
+    conditions = [f"Station={station}"]
+    result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
+    if not result.ok:
+        raise ToolError(json.loads(result.content)["message"])
+    return result.value.get("sum of Amount", 0)
+
+
+# %% takings wrong: forgets the refunds
+from fivesteps import ToolError
+
+
+def takings(toolbox, station):
+    conditions = [f"Station={station}", "Status=paid"]
+    result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
+    if not result.ok:
+        raise ToolError(json.loads(result.content)["message"])
+    return result.value.get("sum of Amount", 0)
+
+
+# %% takings wrong: every station
+from fivesteps import ToolError
+
+
+def takings(toolbox, station):
+    conditions = ["Status!=open"]
+    result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
+    if not result.ok:
+        raise ToolError(json.loads(result.content)["message"])
+    return result.value.get("sum of Amount", 0)
+
+
+# %% takings wrong: a misspelling is a zero
+# says: true zero
+def takings(toolbox, station):
+    conditions = [f"Station={station}", "Status!=open"]
+    result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
+    if not result.ok:
+        return 0
+    return result.value.get("sum of Amount", 0)
+
+
+# %% takings wrong: fails when every booking is open
+# says: a note and no figure
+from fivesteps import ToolError
+
+
+def takings(toolbox, station):
+    conditions = [f"Station={station}", "Status!=open"]
+    result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
+    if not result.ok:
+        raise ToolError(json.loads(result.content)["message"])
+    return result.value["sum of Amount"]
+
+
+# %% takings wrong: a true zero is an error
+from fivesteps import ToolError
+
+
+def takings(toolbox, station):
+    conditions = [f"Station={station}", "Status!=open"]
+    result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
+    if not result.ok or "note" in result.value:
+        raise ToolError("No such station.")
+    return result.value.get("sum of Amount", 0)
+
+
+# %% takings wrong: None for a true zero
+from fivesteps import ToolError
+
+
+def takings(toolbox, station):
+    conditions = [f"Station={station}", "Status!=open"]
+    result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
+    if not result.ok:
+        raise ToolError(json.loads(result.content)["message"])
+    return result.value.get("sum of Amount")
+
+
+# %% takings wrong: an error that the model never sees
+def takings(toolbox, station):
+    conditions = [f"Station={station}", "Status!=open"]
+    result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
+    if not result.ok:
+        raise ValueError(json.loads(result.content)["message"])
+    return result.value.get("sum of Amount", 0)
+
+
+# %% takings wrong: whole euros
+from fivesteps import ToolError
+
+
+def takings(toolbox, station):
+    conditions = [f"Station={station}", "Status!=open"]
+    result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
+    if not result.ok:
+        raise ToolError(json.loads(result.content)["message"])
+    return round(result.value.get("sum of Amount", 0))
+
+
+# %% takings wrong: the result, and not its figure
+from fivesteps import ToolError
+
+
+def takings(toolbox, station):
+    conditions = [f"Station={station}", "Status!=open"]
+    result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
+    if not result.ok:
+        raise ToolError(json.loads(result.content)["message"])
+    return result.value

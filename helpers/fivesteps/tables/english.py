@@ -21,7 +21,8 @@ FOLLOWING_ON = _any_of(
     r"^(?:and|but|now|only|just|also)|(?:what|how) about|same|instead|those|these|them|they|their|that|it|its"
     r"|he|she|his|her|him|then|(?<!are )(?<!were )(?<!is )there(?! (?:are|were|is))"
 )
-# What is split into groups. A phrase follows the first four, and the rest need none.
+
+# What is split into groups.
 EACH = _any_of("each|every")
 BY = _any_of(r"(?:by|per|across|in terms of)(?! \w+ (?:other than|except|\0)| \0)")
 BASIS = _any_of("by|in terms of")
@@ -84,10 +85,13 @@ LOW = _any_of(
     "min|minimum|least|fewest|lowest|smallest|shortest|cheapest|lightest|youngest|coldest|worst|quickest"
     "|first|earliest"
 )
+
+# Where a word may name something that a table lacks. \0 stands for a value or another mention.
 ADJECTIVE = re.compile(r"^how many .*\b(?:are|were) (\w+)\W*$")
 OBJECT = re.compile(r"\b(?:for|on|by|from|with|about|via) (\w+)(?! \0)")
 NO_VERB = re.compile(r"\b(\w+)\b(?! (?:the most|the least|more|less) )")  # unlike "lost the most time"
 THE_OTHERS = _any_of("the (?:others?|rest|remaining)")
+
 # Code makes no filter of these. The model must, with `where`.
 SEASONS = ("spring", "summer", "autumn", "winter")
 VAGUE_TIMES = _any_of(
@@ -129,6 +133,8 @@ COMMON = frozenset(
     were what when where which who whole will with would year years yes you
     """.split()  # noqa: SIM905
 )
+
+# Where a noun phrase starts and ends.
 COMMON_NOUNS = frozenset("day days week month months year years time money value long rows".split())  # noqa: SIM905
 FILLERS = frozenset({"total", "overall", "combined", "different", "distinct", "unique", "separate", "single"})
 FILLERS |= {"typical", "usual", "average"}
@@ -137,13 +143,17 @@ PAST = frozenset(
 )
 BEING = frozenset({"is", "are", "was", "were", "been", "be", "get", "got"})
 PLURAL = re.compile(r"\w+[^sui]s|people|children|women|men|staff")
+
+# Words that fit any column of people or places.
 ANYONE = frozenset("person people staff employee worker member place location site group".split())  # noqa: SIM905
+# Words in the names of the columns that "from Bonn" and "to Bonn" may mean.
 ENDS = {
     "from": frozenset({"from", "origin", "source", "start", "departure", "pickup"}),
     "to": frozenset({"to", "destination", "end", "arrival", "dropoff"}),
 }
 A_ROLE = re.compile(r"\w{3,}(?:er|or|ist|ant|ent|ian|ee|man)s?|vet|rep|chef|nurse|coach|name")
 OUTSIDERS = frozenset({"customer", "client", "supplier", "vendor", "author", "owner", "patient", "donor"})
+
 ONLY_ENGLISH = _any_of("what|which|how|who|the|many|much|and|with|from|show")
 YES = frozenset({"yes", "y", "true", "t"})
 NO = frozenset({"no", "n", "false", "f"})

@@ -39,6 +39,8 @@ def unplaced(question: Question, queries: Queries) -> list[str]:
 
 
 class _Words:
+    """One question's words, held against one table."""
+
     def __init__(self, question: Question, queries: Queries) -> None:
         self.question, self.queries = question, queries
         self.amounts = amounts(queries.columns)
@@ -59,37 +61,33 @@ class _Words:
         return not (self.in_table(word) or is_general or english.is_a_cue(word) or _is_everyday(word))
 
     def missing(self) -> Iterator[list[str]]:
-        question = self.question
-        stuff = question.phrases_after(english.TOTAL)  # "how much milk" may be a column of litres
-        for phrase in question.phrases_after(english.QUANTITY):
-            is_the_stuff = phrase in stuff and of_the_kind(["kg", "litre", "kwh"], self.amounts)
-            if self.is_no_quantity(phrase) and not (is_the_stuff and not kinds_of(phrase[-1])):
-                yield phrase
-        for phrase in question.phrases_after(english.HOW_MANY):
-            if self.is_not_counted(phrase):
-                yield phrase
-        for phrase in question.phrases_after(english.WHAT_OF):
-            if self.is_strange(phrase[0]) and phrase[0] not in vocabulary.DERIVED:
-                yield phrase[:1]
-        for phrase in question.phrases_after(english.WHICH):
-            if self.is_nobody_here(phrase):
-                yield phrase[:1]
-        for word in english.NO_VERB.findall(question.rest):
-            alike = _exceptions_like(word)
-            if alike and word not in english.COMMON and not any(map(self.in_table, [word, *alike])):
-                yield [word]
-        for word in english.ADJECTIVE.findall(question.rest):
-            if self.is_strange(word) and not word.endswith(
-                ("ed", "en", "wn", "ght", "ing")
-            ):  # which may be any row's verb
-                yield [word]
-        for word in english.OBJECT.findall(question.rest):
-            if self.picks_rows(word):
-                yield [word]
-        if english.PRICE.search(question.rest) and self.lacks("money"):
-            for word in question.words:
-                if "money" in kinds_of(word) and not any(map(self.measures, question.words)):
-                    yield [word]
+        after, text = self.question.phrases_after, self.question.rest
+        yield from filter(self.is_no_quantity, after(english.QUANTITY))
+        yield from filter(self.is_not_counted, after(english.HOW_MANY))
+        yield from (phrase[:1] for phrase in after(english.WHAT_OF) if self.is_no_trait(phrase[0]))
+        yield from (phrase[:1] for phrase in after(english.WHICH) if self.is_nobody_here(phrase))
+        yield from ([word] for word in english.NO_VERB.findall(text) if self.is_unknown_mishap(word))
+        yield from ([word] for word in english.ADJECTIVE.findall(text) if self.is_unknown_adjective(word))
+        yield from ([word] for word in english.OBJECT.findall(text) if self.picks_rows(word))
+        yield from ([word] for word in self.question.words if self.is_unknown_money(word))
+
+    def is_no_trait(self, word: str) -> bool:
+        """The colour of "what colour of car". A share can be worked out, so it is not missing."""
+        return self.is_strange(word) and word not in vocabulary.DERIVED
+
+    def is_unknown_mishap(self, word: str) -> bool:
+        alike = _exceptions_like(word)
+        return bool(alike) and word not in english.COMMON and not any(map(self.in_table, [word, *alike]))
+
+    def is_unknown_adjective(self, word: str) -> bool:
+        """In "were borrowed", the word may be what every row records. In "were vegan" it is not."""
+        return self.is_strange(word) and not word.endswith(("ed", "en", "wn", "ght", "ing"))
+
+    def is_unknown_money(self, word: str) -> bool:
+        """The cost of "what did it cost", unless the question is about some other column after all."""
+        if "money" not in kinds_of(word) or not english.PRICE.search(self.question.rest):
+            return False
+        return self.lacks("money") and not of_the_kind(self.question.words, self.amounts)
 
     def is_nobody_here(self, phrase: list[str]) -> bool:
         """Asked "which cashier", any column of people may be meant. A customer is never one of the staff."""
@@ -104,23 +102,23 @@ class _Words:
         is_general = any(is_one_of(word, group) for group in _GENERAL)
         return self.is_strange(word) and not is_general and not word.endswith(("ing", "ed"))
 
-    def measures(self, word: str) -> bool:
-        return bool(of_the_kind([word], self.amounts))
-
     def lacks(self, kind: str) -> bool:
         return not may_hold(kind, self.amounts) and not any(kind in kinds(each) for each in self.amounts)
 
     def is_no_quantity(self, phrase: list[str]) -> bool:
         noun = phrase[-1]
+        holds_stuff = of_the_kind(["kg", "litre", "kwh"], self.amounts)
+        if holds_stuff and not kinds_of(noun) and phrase in self.question.phrases_after(english.TOTAL):
+            return False  # "how much milk" may be the column of litres
         if kinds_of(noun) and not (self.in_table(noun) or is_one_of(noun, vocabulary.ANY_AMOUNT)):
             return all(map(self.lacks, kinds_of(noun)))
         if any(map(self.in_table, phrase)):
             return False
         if kinds_of(phrase[0]) - {"units", "volume"}:  # "how old is"
             return all(map(self.lacks, kinds_of(phrase[0])))
-        strange = [word for word in phrase if self.is_strange(word) and word not in vocabulary.DERIVED]
+        strange = [word for word in phrase if self.is_no_trait(word)]
         is_general = is_one_of(phrase[-1], vocabulary.ROWS | vocabulary.ANY_AMOUNT)
-        return bool(strange) and not is_general and not may_hold("", self.amounts)
+        return bool(strange) and not is_general and not may_hold("anything else", self.amounts)
 
     def is_not_counted(self, phrase: list[str]) -> bool:
         """An unknown noun may be what a row is, unless the table's name says that already."""

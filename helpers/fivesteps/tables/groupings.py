@@ -6,6 +6,7 @@ from fivesteps.tables import english
 from fivesteps.tables.aggregation import Group
 from fivesteps.tables.columns import Column
 from fivesteps.tables.likeness import is_called, is_like
+from fivesteps.tables.mentions import Mention
 from fivesteps.tables.quantities import amounts, named_by
 from fivesteps.tables.queries import PERIODS
 from fivesteps.tables.questions import Question
@@ -36,10 +37,16 @@ def likely_groups(question: Question, columns: Sequence[Column]) -> list[Group]:
         return []
     lists = [each for each in question.mentions if each.is_a_list]
     if lists and english.COMPARING.search(question.rest) and not english.RANKING.search(question.rest):
-        return [Group(column, each.span and each.span.unit) for each in lists for column in each.columns]
+        return [group for mention in lists for group in _compared(mention)]
     if english.WHO.search(question.rest):
         groups = [group for group in groups if not group.column.is_date]
     return [group for group in groups if group.column not in amounts(columns)] or groups
+
+
+def _compared(listed: Mention) -> list[Group]:
+    """The groups of "Bonn or Köln", or of "March and April"."""
+    period = listed.span.unit if listed.span else None
+    return [Group(column, period) for column in listed.columns]
 
 
 def _is_a_group(phrase: list[str], question: Question) -> bool:

@@ -1,17 +1,13 @@
-"""Checks for lesson 16: an allow-list of columns, and a conversation for each user."""
+"""Checks for lesson 16: an allow-list of columns, and a business rule."""
 
-import time
-from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from unittest.mock import patch
 
-from fivesteps import Agent, Toolbox, User
+from fivesteps import Toolbox, ToolError
 from fivesteps.course.exercises import attempt, draws, exercise
-from fivesteps.practice import call, script, turn
-from fivesteps.practice.turns import Step
-from fivesteps.tables import load
+from fivesteps.tables import Table, load
 
 STAFF = """Team,Team Leader,Email,Salary,Days,Sick Days
 North,Ana,ana@example.com,5100,3,1
@@ -19,12 +15,16 @@ South,Dan,dan@example.com,4800,4,0
 """
 
 
+def _table(text: str) -> Table:
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "export.csv"
+        path.write_text(text, encoding="utf-8")
+        return load(path, keep="doubtful")
+
+
 @exercise()
 def share_only(answer: Any) -> None:
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "staff.csv"
-        path.write_text(STAFF, encoding="utf-8")
-        table = load(path)
+    table = _table(STAFF)
     columns = [column.name for column in table.columns]
     choices = [["Team", "Days"], ["Email", "Salary"], ["Team Leader", "Sick Days"], columns]
     for names in choices + [random.sample(columns, 3) for random in draws(2)]:
@@ -41,59 +41,33 @@ def share_only(answer: Any) -> None:
         )
 
 
-def whoami(user: User) -> str:
-    """Who is signed in."""
-    return f"user {user.id}, {user.role}"
+STATUSES = {
+    "Bonn": ["paid", "open", "paid", "refunded"],
+    "Trier": ["open", "paid"],
+    "Essen": ["open", "open"],
+}
 
 
-class _Chat:
-    """A learner's bot, on a model that answers each message by looking up who is signed in."""
+@exercise()
+def takings(answer: Any) -> None:
+    for random in draws(2):
+        bookings = []
+        for station, statuses in STATUSES.items():
+            for status in statuses:
+                amount = Decimal(random.randint(1001, 9999)).scaleb(-2)
+                bookings.append((station, status, -amount if status == "refunded" else amount))
+        lines = [f"{station},{status},{amount}" for station, status, amount in bookings]
+        toolbox = _table("\n".join(["Station,Status,Amount", *lines])).toolbox()
 
-    def __init__(self, make_bot: Any) -> None:
-        each_message: list[Step] = [call("whoami"), lambda results: f"You are {results[0]}."]
-        self.model = script(*each_message * 8)
-        agent = Agent(self.model.connect("openai-chat"), Toolbox([whoami]))
-        made = attempt(make_bot, agent, tried="make_bot(agent)")
-        made.expect(callable(made.value), "a function that takes a user and a message")
-        self.reply = made.value
-        self.story: list[str] = []
+        for station in STATUSES:
+            own = [(status, amount) for place, status, amount in bookings if place == station]
+            expected = sum(amount for status, amount in own if status != "open")
+            listed = ", ".join(f"{amount} {status}" for status, amount in own)
+            hints = {KeyError: "When no row meets the conditions, the result has a note and no figure."}
+            trial = attempt(answer, toolbox, station, tried=f"{station}, which has {listed}", hints=hints)
+            is_a_number = isinstance(trial.value, int | float | Decimal)
+            trial.expect(is_a_number, f"the number {expected}")
+            trial.expect(abs(Decimal(trial.value) - expected) < Decimal("0.005"), f"{expected}")
 
-    def send(self, user: User, text: str, remembers: list[str] | None, hint: str = "") -> None:
-        """`remembers` are the earlier messages that must reach the model, or None if that is open."""
-        self.story.append(f"{user!r} writes {text!r}")
-        self.model.requests.clear()
-        trial = attempt(self.reply, replace(user), text, tried=",\nthen ".join(self.story))
-        trial.expect(self.model.requests, "a request to this bot's own agent", got="no request")
-        messages = self.model.requests[0]["messages"]
-        heard = [message["content"] for message in messages if message["role"] == "user"]
-        if remembers is not None:
-            expected = [*remembers, text]
-            trial.expect(heard == expected, f"the model is sent {expected}", got=f"it is sent {heard}")
-        if not isinstance(trial.value, str):
-            trial.fail("the answer, as text", got=f"a {type(trial.value).__name__}")
-        trial.expect_value(f"You are {whoami(user)}.", hint=hint)
-
-
-@exercise(starter="ca235753")
-def make_bot(answer: Any) -> None:
-    ana, dan = (User(id, "manager") for id in next(draws(1)).sample(range(1, 99), 2))
-    chat = _Chat(answer)
-    chat.send(ana, "Ana's first", [], hint="The agent's tool names the user: pass user= when you ask.")
-    chat.send(dan, "Dan's first", [])
-    chat.send(ana, "Ana's second", ["Ana's first"])
-    chat.send(ana, "Ana's third", ["Ana's first", "Ana's second"])
-    chat.send(dan, "Dan's second", ["Dan's first"])
-    hint = "A follow-up keeps the user of the run before it, role and all, unless you pass user= again."
-    chat.send(replace(ana, role="customer"), "Ana's fourth, after she lost her role", None, hint=hint)
-
-    chat.story.append("an hour passes")
-    with patch("time.time", return_value=time.time() + 3600):
-        chat.send(dan, "Dan's third", ["Dan's first", "Dan's second"])
-
-    second = _Chat(answer)
-    second.story.append("a second bot is made, for another agent")
-    second.send(dan, "Dan's first to this bot", [])
-
-    refusing = Agent(script(turn(stop="refused")).connect("openai-chat"))
-    trial = attempt(lambda: answer(refusing)(ana, "Hello"), tried="a message that the model refuses")
-    trial.expect(isinstance(trial.value, str) and trial.value, "an apology, as in the starter")
+        trial = attempt(answer, toolbox, "Bon", tried="Bon, which is no station", may_raise=(ToolError,))
+        trial.expect(trial.error, "a ToolError", hint="A misspelt station must not pass for a true zero.")
