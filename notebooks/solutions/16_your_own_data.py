@@ -13,4 +13,4 @@ def takings(toolbox, station):
     result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
     if not result.ok:
         raise ToolError(json.loads(result.content)["message"])  # it names the closest stations
-    return result.value.get("sum of Amount", 0)  # when no row is left, there is no figure
+    return Decimal(result.value.get("sum of Amount", 0))  # when no row is left, there is no figure

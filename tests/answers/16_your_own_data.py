@@ -87,7 +87,7 @@ def takings(toolbox, station):
     result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
     if not result.ok:
         raise ToolError(json.loads(result.content)["message"])
-    return result.value.get("sum of Amount", 0)
+    return Decimal(result.value.get("sum of Amount", 0))
 
 
 # %% takings right: adds up the statuses in Python
@@ -100,7 +100,7 @@ def takings(toolbox, station):
     )
     if not result.ok:
         raise ToolError(result.content)
-    return sum(row["sum of Amount"] for row in result.value["rows"] if row["Status"] != "open")
+    return sum(Decimal(row["sum of Amount"]) for row in result.value["rows"] if row["Status"] != "open")
 
 
 # %% takings wrong: counts open bookings
@@ -112,7 +112,7 @@ def takings(toolbox, station):
     result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
     if not result.ok:
         raise ToolError(json.loads(result.content)["message"])
-    return result.value.get("sum of Amount", 0)
+    return Decimal(result.value.get("sum of Amount", 0))
 
 
 # %% takings wrong: forgets the refunds
@@ -124,7 +124,7 @@ def takings(toolbox, station):
     result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
     if not result.ok:
         raise ToolError(json.loads(result.content)["message"])
-    return result.value.get("sum of Amount", 0)
+    return Decimal(result.value.get("sum of Amount", 0))
 
 
 # %% takings wrong: every station
@@ -136,7 +136,7 @@ def takings(toolbox, station):
     result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
     if not result.ok:
         raise ToolError(json.loads(result.content)["message"])
-    return result.value.get("sum of Amount", 0)
+    return Decimal(result.value.get("sum of Amount", 0))
 
 
 # %% takings wrong: a misspelling is a zero
@@ -146,7 +146,7 @@ def takings(toolbox, station):
     result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
     if not result.ok:
         return 0
-    return result.value.get("sum of Amount", 0)
+    return Decimal(result.value.get("sum of Amount", 0))
 
 
 # %% takings wrong: fails when every booking is open
@@ -159,7 +159,7 @@ def takings(toolbox, station):
     result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
     if not result.ok:
         raise ToolError(json.loads(result.content)["message"])
-    return result.value["sum of Amount"]
+    return Decimal(result.value["sum of Amount"])
 
 
 # %% takings wrong: a true zero is an error
@@ -171,7 +171,7 @@ def takings(toolbox, station):
     result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
     if not result.ok or "note" in result.value:
         raise ToolError("No such station.")
-    return result.value.get("sum of Amount", 0)
+    return Decimal(result.value.get("sum of Amount", 0))
 
 
 # %% takings wrong: None for a true zero
@@ -183,7 +183,8 @@ def takings(toolbox, station):
     result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
     if not result.ok:
         raise ToolError(json.loads(result.content)["message"])
-    return result.value.get("sum of Amount")
+    figure = result.value.get("sum of Amount")
+    return figure and Decimal(figure)
 
 
 # %% takings wrong: an error that the model never sees
@@ -192,7 +193,7 @@ def takings(toolbox, station):
     result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
     if not result.ok:
         raise ValueError(json.loads(result.content)["message"])
-    return result.value.get("sum of Amount", 0)
+    return Decimal(result.value.get("sum of Amount", 0))
 
 
 # %% takings wrong: whole euros
@@ -204,10 +205,10 @@ def takings(toolbox, station):
     result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
     if not result.ok:
         raise ToolError(json.loads(result.content)["message"])
-    return round(result.value.get("sum of Amount", 0))
+    return round(float(result.value.get("sum of Amount", 0)))
 
 
-# %% takings wrong: the result, and not its figure
+# %% takings wrong: the figure, still as text
 from fivesteps import ToolError
 
 
@@ -216,4 +217,4 @@ def takings(toolbox, station):
     result = toolbox.call("aggregate", {"measure": "sum of Amount", "where": conditions})
     if not result.ok:
         raise ToolError(json.loads(result.content)["message"])
-    return result.value
+    return result.value.get("sum of Amount", 0)

@@ -69,5 +69,7 @@ def takings(answer: Any) -> None:
             trial.expect(is_a_number, f"the number {expected}")
             trial.expect(abs(Decimal(trial.value) - expected) < Decimal("0.005"), f"{expected}")
 
-        trial = attempt(answer, toolbox, "Bon", tried="Bon, which is no station", may_raise=(ToolError,))
+        trial = attempt(answer, toolbox, "Bon", tried="Bon, which is no station", may_raise=(Exception,))
         trial.expect(trial.error, "a ToolError", hint="A misspelt station must not pass for a true zero.")
+        hint = "No other exception's text reaches the model."
+        trial.expect(isinstance(trial.error, ToolError), "a ToolError", got=repr(trial.error), hint=hint)
