@@ -55,6 +55,7 @@ def in_a_thread(
     with ExitStack() as stack:
         folder = folder or Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
         assistant = Assistant(model, folder, priced_as)
+        stack.callback(assistant.close)
         app = web_app(assistant)
         if slack:
             from shop_service.slack import add_slack

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fivesteps import Agent, AuditLog, Call, Event, Model, ModelError, Run, StillWaiting, Toolbox, Turn, User
 from fivesteps.costs import UnknownPrice, cost
-from fivesteps.shop import INSTRUCTIONS
+from fivesteps.shop import INSTRUCTIONS, Shop
 from fivesteps.store import RunNotFound, RunStore
 from shop_service.books import Books
 from shop_service.tools import shop_tools
@@ -34,12 +34,13 @@ class Assistant:
 
     def __init__(self, model: Model, folder: Path, priced_as: str | None = None) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.shop = Shop()
         self.books = Books(folder / "books.db")
         self.store = RunStore(f"sqlite:///{folder / 'runs.db'}")
         self.priced_as = priced_as or model.name
         self.agent = Agent(
             model,
-            Toolbox(shop_tools(self.books), audit=AuditLog(folder / "audit.jsonl")),
+            Toolbox(shop_tools(self.shop, self.books), audit=AuditLog(folder / "audit.jsonl")),
             instructions=INSTRUCTIONS,
             store=self.store,
             on_event=self._bill,
@@ -47,6 +48,10 @@ class Assistant:
             token_budget=30_000,
             keep_exchanges=5,
         )
+
+    def close(self) -> None:
+        self.shop.close()
+        self.store.close()
 
     async def ask(self, user: User, question: str, conversation: str | None) -> AsyncGenerator[Event, None]:
         """The run's events. It begins when they are read, and is cancelled when they are closed."""

@@ -12,9 +12,9 @@ from shop_service.books import Books
 STAFF = {"clerk", "manager"}
 
 
-def shop_tools(books: Books) -> list[Tool]:
-    """`Shop()` is a copy in memory. Refunds go in the books, where any later process finds them."""
-    shop, updating = Shop(), threading.Lock()
+def shop_tools(shop: Shop, books: Books) -> list[Tool]:
+    """`shop` is a copy in memory. Refunds go in the books, where any later process finds them."""
+    updating = threading.Lock()
 
     def catch_up_on_refunds() -> None:
         update = "UPDATE orders SET status = 'refunded' WHERE list_contains(?::INTEGER[], id)"
