@@ -96,7 +96,7 @@ def fits(question, arguments, shop):
     )
 
 
-@each([path for path in TAPES if path.stem != "12_evaluation"])  # which scores its own
+@each([path for path in TAPES if path.stem not in ("12_evaluation", "18_planning")])  # which score their own
 def test_answers_give_the_databases_figures(path):
     """The call fits the question, the answer states the database's figure, and it has no other figure."""
     shop = Shop()

@@ -96,8 +96,9 @@ class Lesson:
     @property
     def questions(self) -> list[str]:
         """The questions that the cassette holds."""
-        asked = (each.asked.question for each in self._player.recording.exchanges.values())
-        return [question for question in dict.fromkeys(asked) if question]
+        from fivesteps.course.replay.requests import questions_in
+
+        return questions_in(each.asked for each in self._player.recording.exchanges.values())
 
     @property
     def label(self) -> str:

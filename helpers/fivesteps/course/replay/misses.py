@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from fivesteps.course.replay.requests import Asked, leaves
+from fivesteps.course.replay.requests import Asked, leaves, questions_in
 
 _ABSENT = object()
 _MOST_QUESTIONS = 12
@@ -36,7 +36,7 @@ def explain_with(advice: Sequence[str], name: str, asked: Asked, recorded: Seque
         lines += [f"  and {len(nearest) - 3} more"] if len(nearest) > 3 else []
     else:
         lines.append(f"There is no recording in the {asked.format} format.")
-    if questions := list(dict.fromkeys(each.question for each in alike if each.question)):
+    if questions := questions_in(alike):
         lines += ["Recorded questions:", *(f"  {text[:200]}" for text in questions[:_MOST_QUESTIONS])]
         lines += ["  and more, in lesson.questions"] if len(questions) > _MOST_QUESTIONS else []
     return "\n".join(lines)

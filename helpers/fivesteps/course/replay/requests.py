@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,15 +38,30 @@ class Asked:
         return bool(self.body.get("stream"))
 
     @property
-    def question(self) -> str | None:
-        """The first thing that the user said."""
+    def said(self) -> list[str]:
+        """Each thing that the user said."""
         items = self.body.get("input") or self.body.get("messages") or self.body.get("contents") or []
         if isinstance(items, str):
-            return items
+            return [items]
+        said = []
         for item in items:
             if isinstance(item, dict) and (item.get("role") == "user" or item.get("type") == "user_input"):
-                return next((text for path, text in leaves(item) if path.endswith(("content", "text"))), None)
-        return None
+                texts = [text for path, text in leaves(item) if path.endswith(("content", "text"))]
+                said += map(str, texts[:1])
+        return said
+
+    @property
+    def question(self) -> str | None:
+        """The first thing that the user said."""
+        return next(iter(self.said), None)
+
+
+def questions_in(requests: Iterable[Asked]) -> list[str]:
+    """What each conversation began with, but for worked examples, with which no request ends."""
+    conversations = [each.said for each in requests if each.said]
+    endings = {said[-1] for said in conversations}
+    questions = [next(text for text in said if text in endings) for said in conversations]
+    return [question for question in dict.fromkeys(questions) if question]
 
 
 def format_of(url: str) -> str | None:

@@ -10,6 +10,7 @@ from .charts import bars, lines, timeline
 from .diagram import steps
 from .errors import expect_error
 from .file_chat import chat
+from .plans import graph
 from .runs import step, transcript
 from .sessions import SessionLog
 from .source import code, wire
@@ -26,6 +27,7 @@ __all__ = [
     "code",
     "expect_error",
     "explore",
+    "graph",
     "lines",
     "note",
     "picture",
