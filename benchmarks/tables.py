@@ -121,7 +121,8 @@ if __name__ == "__main__":
         measure: ["Load, s", "µs a row", *(f"{name}: tool / SQL, ms" for name in CALLS)],
     }
     for function, names in tables.items():
-        print("\n" + row(["Rows", "MB", *names]) + "\n" + "|---" * (len(names) + 2) + "|")
-        for size in sizes:
-            if function is measure_load or size <= LARGE:
-                print(function(size), flush=True)
+        timed = [size for size in sizes if function is measure_load or size <= LARGE]
+        if timed:
+            print("\n" + row(["Rows", "MB", *names]) + "\n" + "|---" * (len(names) + 2) + "|")
+        for size in timed:
+            print(function(size), flush=True)

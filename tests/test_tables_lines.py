@@ -363,9 +363,10 @@ def test_a_pivot_table_loads_or_has_every_total_named(read, seed):
         ),
         (REGIONS.replace("North", "Total,240.75 / North") + " /  / Average,80.25", (3, "240.75")),
         ("Who,Amount / Ana,401 / Bo,300 / North Total,702 / Cy,250 / Di,350 / South Total,599", (4, "1301")),
+        ("Who,Amount / West,41.16 / Ed,41.16 / South,838.46 / Ana,838.46 / Guztira,879.62", (2, "879.62")),
         (REGIONS + " / Total sales,200.75", (3, "240.75")),
     ],
-    ids=["one row", "groups of one row", "total first, average last", "rounded apart", "stale"],
+    ids=["one row", "groups of one row", "total first, average last", "rounded apart", "all alone", "stale"],
 )
 def test_thin_evidence_is_right_once_the_doubtful_lines_are_skipped(read, text, right):
     assert read(text, skip="doubtful") == (right[0], Decimal(right[1]))

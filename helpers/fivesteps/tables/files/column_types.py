@@ -72,10 +72,11 @@ def _plain_reading(db: Connection, name: str, key: str) -> list[Reading]:
     first = [cell for (cell,) in db.execute(f"SELECT {key} FROM cells LIMIT 200").fetchall() if cell]
     name = words(name)
 
-    def all_match(pattern: str, condition: str = "true") -> bool:
+    def all_match(pattern: str, test: str = "") -> bool:
+        """The first cells fit the pattern, and so do the rest, unless there is another `test` for them."""
         if not first or not all(re.fullmatch(pattern, cell) for cell in first):
             return False
-        fits = f"regexp_full_match(cell, '{pattern}') AND {condition}"
+        fits = test or f"regexp_full_match(cell, '{pattern}')"
         return bool(one(db, f"SELECT bool_and({fits}) FROM {values}")[0])
 
     if re.search(PHONE_NAME, name):
@@ -86,21 +87,26 @@ def _plain_reading(db: Connection, name: str, key: str) -> list[Reading]:
         if len(drawn) > 100 and not any(cell and _is_value(cell) for (cell,) in drawn):
             return [_text(key)]
     whole = r"-?(0|[1-9]\d{0,11})"
-    if not re.search(_DATE_NAME, name) and all_match(whole):
+    if not re.search(_DATE_NAME, name) and all_match(whole, f"strlen(cell) < 13 AND {_survives('BIGINT')}"):
         return [Reading("integer", f"{key}::BIGINT")]
     if re.search(_CODE_NAME, name):
         return []
-    if all_match(whole + r"(\.\d{1,5})?"):
-        scale = one(db, f"SELECT max(strlen(cell) - nullif(strpos(cell, '.'), 0)) FROM {values}")[0]
-        if scale not in (None, 3):  # 12.500 may be twelve thousand
-            return [Reading("decimal", f"{key}::DECIMAL(18, {scale})", "'.' marks decimals", "point")]
-    day, exists = r"\d{4}-\d\d-\d\d", "TRY_CAST(cell AS TIMESTAMP) IS NOT NULL"
-    if all_match(day, exists):
+    scale = max((len(cell.partition(".")[2]) for cell in first), default=0)
+    if scale in (1, 2, 4, 5) and all_match(rf"{whole}(\.\d{{1,{scale}}})?"):  # 12.500 may be twelve thousand
+        return [Reading("decimal", f"{key}::DECIMAL(18, {scale})", "'.' marks decimals", "point")]
+    day = r"\d{4}-\d\d-\d\d"
+    if all_match(day, f"strlen(cell) = 10 AND {_survives('DATE')}"):
         return [Reading("date", f"{key}::DATE")]
-    has_times = any(cell[11:].strip("0:.") for cell in first)
-    if has_times and all_match(day + r"[ T]\d\d:\d\d:\d\d(\.\d+)?", exists):
+    moment = day + r"[ T]\d\d:\d\d:\d\d(\.\d+)?"
+    exists = f"regexp_full_match(cell, '{moment}') AND TRY_CAST(cell AS TIMESTAMP) IS NOT NULL"
+    if any(cell[11:].strip("0:.") for cell in first) and all_match(moment, exists):
         return [Reading("timestamp", f"{key}::TIMESTAMP")]
     return []
+
+
+def _survives(kind: str) -> str:
+    """As SQL: the cell is the same when cast and written back, which 007 is not."""
+    return f"TRY_CAST(cell AS {kind})::VARCHAR IS NOT DISTINCT FROM cell"
 
 
 def spelling_notes(columns: list[Column]) -> list[str]:

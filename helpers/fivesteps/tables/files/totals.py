@@ -58,7 +58,7 @@ def _heads(lines: list[Line], column: int, depth: int) -> Totals:
         else:
             return {}
         if depth > 1:
-            inner = _split(members, column, depth - 1)
+            inner = _split(sorted(members, key=lambda line: line.number), column, depth - 1)
             if not inner:
                 return {}
             heads |= inner
@@ -91,7 +91,10 @@ def find_totals(lines: list[Line], groups: Totals) -> Totals:
             )
         if totals == known:
             break
-    return totals if groups else totals | _strays(lines, totals)
+    if groups:
+        return totals
+    hidden = _strays(lines, {}) if totals else {}  # by a row that only happens to add up
+    return hidden | totals | _strays(lines, totals)
 
 
 def _try_family(lines: list[Line], family: list[Line], totals: Totals) -> Totals:
