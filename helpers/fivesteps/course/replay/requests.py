@@ -43,7 +43,7 @@ class Asked:
         items = self.body.get("input") or self.body.get("messages") or self.body.get("contents") or []
         if isinstance(items, str):
             return [items]
-        said = []
+        said: list[str] = []
         for item in items:
             if isinstance(item, dict) and (item.get("role") == "user" or item.get("type") == "user_input"):
                 texts = [text for path, text in leaves(item) if path.endswith(("content", "text"))]
