@@ -42,7 +42,8 @@ def _copy(db: Connection, source: str) -> Cells:
     fields = [field_of(name, declared) for name, declared, *_ in described]
     as_text = "nullif(nfc_normalize(trim({0}::VARCHAR)), '')"
     templates = [as_text if field.type in ("text", "binary") else field.sql for field in fields]
-    columns = ", ".join(f"{sql.format(f'#{i + 1}')} AS c{i}" for i, sql in enumerate(templates))
-    db.execute(f"CREATE TABLE lines AS SELECT 0 AS line, {columns} FROM {source}")
+    columns = ", ".join(f"{sql.format(f'v{i}')} AS c{i}" for i, sql in enumerate(templates))
+    renamed = ", ".join(f"v{i}" for i in range(len(fields)))
+    db.execute(f"CREATE TABLE lines AS SELECT 0 AS line, {columns} FROM {source} AS file({renamed})")
     db.execute("CREATE VIEW cells AS FROM lines")
     return Cells([field.name for field in fields], fields)
