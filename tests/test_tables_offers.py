@@ -181,6 +181,41 @@ def test_what_the_table_lacks_gets_no_figure_unless_the_model_names_one(sales, q
     assert named["sum of quantity"] and repr(lacking) in named["caution"]
 
 
+TILL = """Sale Ref,Day,Channel,Item,Status,Qty,Unit Price,Sale Total,Word Count
+A1,2026-03-01,Booking.com,Compost,Overdue,2,3.50,7.00,10
+A2,2026-04-01,Phone,Bench,Paid,3,90.00,270.00,20
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "computed"),
+    [
+        ("How much revenue came from benches?", "sum of Sale Total where Item is Bench"),
+        ("What do our sales come to?", "sum of Sale Total"),
+        ("How many bookings came by phone?", "count of rows where Channel is Phone"),
+        ("What did we take from outside Phone?", "sum of Sale Total where Channel is not Phone"),
+        ("What is the total word count of benches?", "sum of Word Count where Item is Bench"),
+        ("What is the average quantity per sale?", "average Qty"),
+        ("How many bags of compost went?", "sum of Qty where Item is Compost"),
+        ("How many were past due?", "count of rows where Status is Overdue"),
+        ("How many by phone, and how many by Booking.com?", "count of rows for each Channel"),
+        ("On average, how many days does it take?", None),
+    ],
+)
+def test_names_and_wordings_that_mislead(tmp_path, question, computed):
+    (tmp_path / "sales.csv").write_text(TILL, encoding="utf-8")
+    stated = first_call(load(tmp_path / "sales.csv"), question).get("computed")
+    assert (
+        stated and stated.rpartition(", ")[0].removesuffix(" where Channel is Phone or Booking.com")
+    ) == computed
+
+
+def test_an_average_for_a_total_is_cautioned(sales):
+    toolbox = sales.toolbox().for_questions(["What were our takings?"])
+    result = toolbox.call("aggregate", required(toolbox) | {"other_measure": "average unit_price"})
+    assert "seems to want a total" in result.value["caution"]
+
+
 def test_another_language_is_offered_every_reading(sales):
     question = "Wie hoch ist der Umsatz ohne Harbour vor 2026-04?"
     toolbox = sales.toolbox().for_questions([question])

@@ -50,6 +50,9 @@ def other_measure(question: Question, asked: Aggregation) -> list[str]:
             return [f"The question names {found[0]!r}, which this figure ignores."]
     if asked.groups and asked.function in ("min", "max") and english.OF_TOTALS.search(text):
         return ["This compares single rows, and not totals."]
+    wants_a_total = english.TOTAL.search(text) or any(is_one_of(w, vocabulary.INCOME) for w in question.words)
+    if asked.function == "average" and wants_a_total and not english.AVERAGE.search(text):
+        return ["This is an average, and the question seems to want a total."]
     if measured and asked.function == "sum" and not adds_up(measured):
         return [f"A sum of {measured.name} may mean nothing."]
     if not asked.counts and any(is_one_of(word, vocabulary.SPENDING) for word in name):

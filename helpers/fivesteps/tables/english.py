@@ -26,15 +26,17 @@ FOLLOWING_ON = _any_of(
 EACH = _any_of("each|every")
 BY = _any_of(r"(?:by|per|across|in terms of)(?! \w+ (?:other than|except|\0)| \0)")
 BASIS = _any_of("by|in terms of")
+PER = _any_of("per")
 WHO = _any_of("who|whom|whose|where")
 WHICH = _any_of(r"which(?: (?:kind|type|sort) of| of (?:the|our))?")
 WHAT_OF = re.compile(r"^what (?!(?:kind|type|sort)\b)(?=\w+ of )")  # "what colour of car"
 WHAT = _any_of(r"what(?: (?:kind|type|sort) of)?")
 PERIODIC = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter", "yearly": "year"}
-COMPARING = _any_of(r"compar\w+|versus|vs|respectively|separately|each|which|who")
+COMPARING = _any_of(r"compar\w+|versus|vs|respectively|separately|each|which|who|and how (?:many|much)")
 GROUPING = _any_of(
     r"each|^(?:\W*\w+){0,3}\W*(?:which|who|whom|whose)|^(?:when|where)|break ?down|split|rank\w*|top|bottom"
     r"|compar\w+|versus|vs|trend|over time|respectively|separately|what (?:kind|type|sort)"
+    r"|(?<!^)and how (?:many|much) (?:in|for|at|from|by|with)"
     r"|(?:most|least) (?:common|popular|frequent)|commonest|busiest|quietest"
 )
 _RANK = (
@@ -53,6 +55,7 @@ STATISTICS = {"average": _any_of("average|mean|avg"), "median": _any_of("median|
 SUM = _any_of("total|altogether|overall|sum|combined|add up")
 OF_TOTALS = _any_of(r"total|altogether|(?<!at )(?:most|least)(?! (?:expensive|costly|recent))")
 TOTAL = _any_of(f"{SUM.pattern}|{OF_TOTALS.pattern}|how (?:much|far|long)")
+DURATION = _any_of("take|takes|took|last|lasts|wait|average")
 PRICE = _any_of("how much|what")
 # A phrase that says what to measure follows, such as the weight of "the average weight".
 QUANTITY = _any_of(
@@ -61,7 +64,9 @@ QUANTITY = _any_of(
     r"|what(?:'s| is| was| are| were) (?:the|our|their|\0's)"
 )
 PER_UNIT = _any_of(r"per \w+")
-HOW_MANY = _any_of("how many|how often|number of|^count(?: of| the)?|count of")
+HOW_MANY = _any_of(
+    "how many|how often|number of|^count(?: of| the)?|(?:(?<=the )|(?<=a )|(?<=total ))count of"
+)
 # A phrase that says what is counted follows.
 COUNTED = _any_of(
     rf"{HOW_MANY.pattern}|(?<!at )(?:most|fewest|least|(?<!or )more|fewer)"
@@ -88,7 +93,7 @@ LOW = _any_of(
 
 # Where a word may name something that a table lacks. \0 stands for a value or another mention.
 ADJECTIVE = re.compile(r"^how many .*\b(?:are|were) (\w+)\W*$")
-OBJECT = re.compile(r"\b(?:for|on|by|from|with|about|via) (\w+)(?! \0)")
+OBJECT = re.compile(r"\b(?:for|on|by|from|with|about|via) (\w+)\b(?! \0)")
 NO_VERB = re.compile(r"\b(\w+)\b(?! (?:the most|the least|more|less) )")  # unlike "lost the most time"
 THE_OTHERS = _any_of("the (?:others?|rest|remaining)")
 

@@ -124,9 +124,16 @@ class _Words:
         """An unknown noun may be what a row is, unless the table's name says that already."""
         if len(phrase) == 2 and names_rows(phrase[1], self.queries) and self.picks_rows(phrase[0]):
             return True
+        noun = phrase[-1]
+        is_a_duration = (
+            "time" in kinds_of(noun) and noun != "times" and english.DURATION.search(self.question.rest)
+        )
+        if is_a_duration and self.lacks("time"):  # dates have days too, but no column says how many it took
+            return True
         if any(map(self.in_table, phrase)):
             return False
-        noun = phrase[-1]
+        if f"{noun} of {TAKEN}" in self.question.rest:  # "bags of compost" are its units
+            return False
         if kinds_of(noun) - {"people", "units", "money"} and noun != "times":
             return all(map(self.lacks, kinds_of(noun)))
         name = words(self.queries.table_name).split()
@@ -162,7 +169,7 @@ def _exceptions_like(word: str) -> list[str]:
 
 
 def _is_everyday(word: str) -> bool:
-    is_a_small_word = len(word) < 3 or "'" in word or word.isdigit()
+    is_a_small_word = len(word.removesuffix("s")) < 3 or "'" in word or word.isdigit()
     return is_a_small_word or word.endswith("ly") or english.stem(word) in vocabulary.EVERYDAY
 
 

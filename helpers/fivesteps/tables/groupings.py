@@ -7,9 +7,10 @@ from fivesteps.tables.aggregation import Group
 from fivesteps.tables.columns import Column
 from fivesteps.tables.likeness import is_called, is_like
 from fivesteps.tables.mentions import Mention
-from fivesteps.tables.quantities import amounts, named_by
+from fivesteps.tables.quantities import amounts, is_identifier, named_by
 from fivesteps.tables.queries import PERIODS
 from fivesteps.tables.questions import Question
+from fivesteps.tables.vocabulary import ROWS, is_one_of
 from fivesteps.tables.wording import group_words
 
 
@@ -26,6 +27,11 @@ def likely_groups(question: Question, columns: Sequence[Column]) -> list[Group]:
     groups = list(all_groups(columns).values())
     phrases = question.phrases_after(english.WHICH) + question.phrases_after(english.EACH)
     phrases += question.phrases_after(english.BY) + question.phrases_after(english.WHAT)
+    ids = [column for column in columns if is_identifier(column)]
+    for phrase in question.phrases_after(english.PER):  # the average "per booking" is one figure
+        is_a_row = is_one_of(phrase[-1], ROWS) and any(is_called(phrase[-1], column) for column in ids)
+        if is_a_row and phrase in phrases and english.AVERAGE.search(question.rest):
+            phrases.remove(phrase)
     phrases += [[english.PERIODIC[word]] for word in question.words if word in english.PERIODIC]
     named = [group for phrase in phrases for group in _named(phrase, groups)]
     if not named and not english.WHO.search(question.rest):  # "our best-selling product"

@@ -36,7 +36,9 @@ def names_column(text: str, column: Column) -> bool:
 
 def is_called(noun: str, column: Column) -> bool:
     """Whether its values are these things: a booking_id is a booking, and a booking_channel is not."""
-    name = [word for word in name_words(column) if word not in ("id", "no", "nr", "number", "name", "code")]
+    name = [
+        word for word in name_words(column) if word not in ("id", "no", "nr", "ref", "number", "name", "code")
+    ]
     return bool(name) and stems(noun) == stems(name[-1])
 
 

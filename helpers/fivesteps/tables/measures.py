@@ -75,14 +75,17 @@ def measured_by(question: Question, columns: Sequence[Column]) -> list[Column]:
     said = [word for word in english.PER_UNIT.sub("", question.rest).split() if word != "sales"]
     said = [word.strip(".,;:?!") for word in said]
     alike = of_the_kind(said, candidates)
-    if not vocabulary.SELLING.isdisjoint(question.words) or "sales" in question.words:
+    if "sales" in question.words:  # which are money, unless the table has none
+        alike += [each for each in of_the_kind(["money"], candidates) if adds_up(each)]
+    if not vocabulary.SELLING.isdisjoint(question.words) or ("sales" in question.words and not alike):
         alike += filter(adds_up, of_the_kind(["money", "units"], candidates))
     if any("money" in kinds(each) for each in alike):  # in "what did guests pay", guests is who paid
         candidates = [each for each in candidates if "people" not in kinds(each)]
         alike = [each for each in alike if each in candidates]
     named = named_by(said, candidates)
     if not named and any("money" in kinds(each) for each in alike):  # money goes by endless names
-        alike += [each for each in candidates if not kinds(each) and each.type != "integer"]
+        unknown = [each for each in candidates if not kinds(each)]
+        alike += [each for each in unknown if each.type != "integer" or not any(map(adds_up, alike))]
     if not alike and not named:  # "how much gas was used" is its usage, and not its cost
         return [each for each in candidates if _is_usage(each) and not vocabulary.USING.isdisjoint(said)]
     return list(dict.fromkeys(named_by(said, alike) + alike + named))
@@ -163,6 +166,8 @@ def _counts(question: Question, phrase: list[str], queries: Queries) -> list[Mea
         return [*units, ROWS]
     verbs = vocabulary.SELLING | vocabulary.MAKING if noun == TAKEN else vocabulary.SELLING
     if units and not verbs.isdisjoint(question.words):  # "how many rolls did we sell"
+        return units
+    if units and f"{noun} of {TAKEN}" in question.rest:  # "bags of compost"
         return units
     if english.HOW_MANY.search(question.rest):
         candidates = [each for each in candidates if kinds(each) <= {"units"}]

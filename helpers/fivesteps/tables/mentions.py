@@ -164,8 +164,10 @@ class Reader:
                 common = [word in english.COMMON for word in phrase.split()]
                 everyday = all(common) or bool(english.EXCLUDING.fullmatch(phrase))
                 if like in (misspelt, part_of):
-                    is_listed = _is_english(phrase) if like is misspelt else vocabulary.kinds_of(phrase)
-                    is_a_word = self.rest[start].islower() and bool(is_listed)
+                    is_listed = bool(vocabulary.kinds_of(phrase))
+                    if like is misspelt:  # "bookings came" is no slip for Booking.com
+                        is_listed = all(map(_is_english, phrase.split()))
+                    is_a_word = self.rest[start].islower() and is_listed
                     is_a_word = is_a_word or bool(english.VAGUE_TIMES.fullmatch(phrase))
                     everyday = everyday or common[0] or common[-1] or is_a_word
                 is_the_rows = (

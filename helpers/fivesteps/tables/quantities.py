@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from fivesteps.tables.columns import Column, words
 from fivesteps.tables.likeness import name_words, names_column
-from fivesteps.tables.vocabulary import ANY_AMOUNT, NOT_ADDED, UNITS, is_one_of, kinds_of
+from fivesteps.tables.vocabulary import ANY_AMOUNT, NOT_ADDED, ROWS, UNITS, is_one_of, kinds_of
 
-_IDENTIFIER = re.compile(r"\b(id|no|nr|code|year|zip)$|^number$|#")
+_IDENTIFIER = re.compile(r"\b(id|no|nr|ref|code|year|zip)$|^number$|#")
 _RATE = re.compile(r"\bper\b|\bunit (price|cost)|\b(rate|percent|pct|average|avg)\b")
 
 
@@ -27,7 +27,9 @@ def kinds(column: Column) -> set[str]:
     if column.units and "%" not in column.units:
         return {"money"} | ({"wage", "profit"} & _kinds_in_name(column))
     found = _kinds_in_name(column)
-    if found & {"wage", "profit"} or words(column.name) in ("total", "subtotal"):
+    of_what = set(words(column.name).split()) - {"total", "subtotal", "grand"}
+    is_a_total = "total" in words(column.name) and of_what <= ROWS  # Line Total, unlike Goals Total
+    if found & {"wage", "profit"} or is_a_total:
         found.add("money")
     if "sold" in name_words(column):
         found.add("units")
@@ -63,6 +65,9 @@ def meant_by(said: Sequence[str], columns: Sequence[Column]) -> list[Column]:
     if named_by(said, alike):
         return named_by(said, alike)
     named = named_by(said, columns)
+    has_only_prices = all("money" in kinds(column) and not adds_up(column) for column in alike)
+    if alike and has_only_prices and not named:  # the takings must go by some other name
+        return [column for column in columns if not kinds(column)] + alike
     if named and alike and not named_by(said[-1:], columns):  # "ticket revenue" is no count of tickets
         return alike + [column for column in columns if not kinds(column)]
     return named or alike

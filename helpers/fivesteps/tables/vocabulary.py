@@ -109,7 +109,7 @@ _EXCEPTIONAL = [
     "rejected, declined, denied, refused, turned down",
     "pending, waiting, awaiting",
     "unpaid, outstanding",
-    "late, delayed, overdue",
+    "late, delayed, overdue, past due",
     "failed, unsuccessful",
     "damaged, broken, faulty, defective",
     "lost, missing, stolen",
