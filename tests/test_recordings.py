@@ -38,7 +38,7 @@ def lacks_outputs(notebook):
 
 
 def test_the_course_is_all_here():
-    assert [path.name[:2] for path in LESSONS] == [f"{n:02}" for n in range(17)]
+    assert [path.name[:2] for path in LESSONS] == [f"{n:02}" for n in range(21)]
 
 
 @each(LESSONS)
