@@ -287,3 +287,16 @@ asyncio.run(main())
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
     assert (done.stdout.split(), done.stderr) == (["True"] * 3, "")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_one_request_can_be_sent_without_an_agent(format):
+    model = script("Hello there.").connect(format)
+    request = model.request(Agent(model).ask("Hi").history[:1], [])
+    pieces = []
+
+    async def both_ways():
+        return await model.send_async(request), await model.send_async(request, on_text=pieces.append)
+
+    plain, streamed = asyncio.run(both_ways())
+    assert plain.text == streamed.text == "".join(pieces) == "Hello there."

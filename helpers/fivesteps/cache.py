@@ -15,7 +15,7 @@ from fivesteps.providers import Model
 MOST_IN_MEMORY = 1000
 
 
-class Store(Protocol):
+class Entries(Protocol):
     """The two methods of a mapping that the cache uses. A dict has them, and so has RedisStore."""
 
     def get(self, key: str, /) -> str | None: ...
@@ -27,12 +27,12 @@ class CallCache:
 
     def __init__(
         self,
-        store: Store | None = None,
+        store: Entries | None = None,
         *,
         seconds: float = 3600,
         today: Callable[[], date] = date.today,
     ) -> None:
-        self.store: Store = _Latest() if store is None else store
+        self.store: Entries = _Latest() if store is None else store
         self.seconds, self.today = seconds, today
 
     def find(self, model: Model, user: User | None, request: Json) -> Turn | None:
