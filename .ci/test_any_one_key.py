@@ -21,6 +21,7 @@ LEARNERS = {
 }
 SESSIONS = "19_live"
 SUBJECTS = {"01_openai": "openai", "02_anthropic": "anthropic", "03_gemini": "gemini", SESSIONS: "gemini"}
+CAPPED = ("12_evaluation", "17_tool_design")
 SETTINGS = ("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_")
 WATCH = "_watch = lesson.watch(); _heard = _watch.__enter__(); lesson.label"
 PROBE = "_replayed = any(not lesson.is_live(each.format) for each in _heard); _heard.clear(); _replayed"
@@ -68,7 +69,7 @@ def test_a_lesson_uses_the_key_that_there_is_and_marks_what_it_replays(lesson, l
     try:
         execute(sys.executable, notebook, tmp_path, environment(vendor, stand_in, settings))
     except CellExecutionError as error:  # whose own text is a whole traceback, in colour
-        if (lesson, learner, error.ename) == ("12_evaluation", "strongest-openai", "CapReached"):
+        if lesson in CAPPED and (learner, error.ename) == ("strongest-openai", "CapReached"):
             pytest.xfail("the dearest model reaches the exam's spending cap, which the learner must raise")
         [failed] = [cell for cell in notebook.cells if any("ename" in output for output in cell.outputs)]
         message = f"{error.ename}: {error.evalue}\nin the cell:\n{failed.source}"

@@ -20,6 +20,7 @@ SECRET = re.compile(r"\bsk-[\w*-]{16,}|\bAIza[\w-]{20,}|\bBearer [\w.-]{16,}|\bo
 MACHINE = re.compile(r"/(home|Users|root|work|opt|tmp)/\w|site-packages|[A-Z]:\\+Users")
 
 NOTHING = re.compile(r"not spend any")  # a zero, in words
+SCORE_THEIR_OWN = ("12_evaluation", "17_tool_design", "18_planning")  # their wrong answers are the subject
 
 
 def each(paths):
@@ -96,7 +97,7 @@ def fits(question, arguments, shop):
     )
 
 
-@each([path for path in TAPES if path.stem not in ("12_evaluation", "18_planning")])  # which score their own
+@each([path for path in TAPES if path.stem not in SCORE_THEIR_OWN])
 def test_answers_give_the_databases_figures(path):
     """The call fits the question, the answer states the database's figure, and it has no other figure."""
     shop = Shop()

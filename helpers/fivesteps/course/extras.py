@@ -22,6 +22,7 @@ LESSON_EXTRAS = {
     "14_mcp": "mcp",
     "15_open_models_and_frameworks": "frameworks",
     "16_your_own_data": "excel",
+    "17_tool_design": "prices",
     "20_ship_it": "service",
 }
 
