@@ -216,6 +216,24 @@ def test_an_average_for_a_total_is_cautioned(sales):
     assert "seems to want a total" in result.value["caution"]
 
 
+@pytest.mark.parametrize(
+    ("question", "opposite"),
+    [
+        ("Which shop has the longest average minutes?", "lowest"),
+        ("Which shop has the shortest average minutes?", "highest"),
+        ("Which shop had the most sales with a rating of at least 2?", "lowest"),
+        ("Which shops have the highest and the lowest revenue?", None),
+        ("Which shop is the fastest on average?", None),
+    ],
+)
+@pytest.mark.parametrize("order", ["highest", "lowest"])
+def test_a_ranking_from_the_wrong_end_is_cautioned(sales, question, opposite, order):
+    toolbox = sales.toolbox().for_questions([question])
+    result = toolbox.call("aggregate", required(toolbox) | {"for_each": "shop", "order": order, "top": 1})
+    assert result.ok
+    assert ("starts from the" in result.value.get("caution", "")) == (order == opposite)
+
+
 def test_another_language_is_offered_every_reading(sales):
     question = "Wie hoch ist der Umsatz ohne Harbour vor 2026-04?"
     toolbox = sales.toolbox().for_questions([question])

@@ -60,5 +60,17 @@ def other_measure(question: Question, asked: Aggregation) -> list[str]:
     return []
 
 
+def other_end(question: Question, asked: Aggregation) -> list[str]:
+    """The lowest groups where the highest were wanted, or the other way round."""
+    if not (asked.top or asked.order):
+        return []
+    top, bottom = english.TOP_END.search(question.rest), english.BOTTOM_END.search(question.rest)
+    if asked.lowest and top and not bottom:
+        return [f"The question says {top[0]!r}, but this starts from the lowest."]
+    if not asked.lowest and bottom and not top:
+        return [f"The question says {bottom[0]!r}, but this starts from the highest."]
+    return []
+
+
 def _listed(words: Iterable[str], link: str = "and") -> str:
     return f" {link} ".join(map(repr, words))

@@ -90,6 +90,9 @@ LOW = _any_of(
     "min|minimum|least|fewest|lowest|smallest|shortest|cheapest|lightest|youngest|coldest|worst|quickest"
     "|first|earliest"
 )
+# Unlike "best" or "fastest", these point the same way whatever is measured.
+TOP_END = _any_of("(?<!at )most|highest|largest|biggest|greatest|longest|heaviest|furthest|farthest|dearest")
+BOTTOM_END = _any_of("(?<!at )least|fewest|lowest|smallest|shortest|lightest|cheapest")
 
 # Where a word may name something that a table lacks. \0 stands for a value or another mention.
 ADJECTIVE = re.compile(r"^how many .*\b(?:are|were) (\w+)\W*$")

@@ -18,7 +18,7 @@ from fivesteps.tables import english
 from fivesteps.tables.aggregation import Aggregation
 from fivesteps.tables.columns import Column
 from fivesteps.tables.conditions import IGNORE, Condition, find_conditions
-from fivesteps.tables.doubts import ignored, other_measure, unknown
+from fivesteps.tables.doubts import ignored, other_end, other_measure, unknown
 from fivesteps.tables.filters import Filter, parse_filters
 from fivesteps.tables.gaps import missing, unplaced
 from fivesteps.tables.groupings import all_groups, likely_groups
@@ -85,7 +85,7 @@ def _aggregate(queries: Queries, texts: Sequence[str], today: date | None) -> To
         waived = [each for name, each in conditions.items() if given.get(name, IGNORE) == IGNORE]
         doubts = ignored(waived, where, asked) + unknown(strange)
         if questions:
-            doubts += other_measure(questions[-1], asked)
+            doubts += other_measure(questions[-1], asked) + other_end(questions[-1], asked)
             if len(result.get("rows", ())) > 1 and not (
                 asked.top or "note" in result or "together" in result
             ):
