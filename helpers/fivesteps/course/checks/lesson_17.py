@@ -16,7 +16,7 @@ PRICES = {name: bani / 100 for name, _, bani, _, _ in PRODUCTS}
 TOPICS = ["parcels", "invoices", "vouchers", "suppliers", "couriers", "shelves"]
 
 
-@exercise(starter="9f40af83")
+@exercise(starter="68ed31be")
 def price_of(answer: Any) -> None:
     for random in draws(4):
         name = random.choice(list(PRICES))
