@@ -4,6 +4,7 @@ import json
 import os
 import random
 import sqlite3
+import tempfile
 import threading
 import traceback
 import uuid
@@ -205,6 +206,178 @@ def test_linked_columns_are_never_added_up_and_private_ones_stay_out(db):
     assert call(table, "list_values", column="buyer.city", containing="ÖL")["distinct"] == 1
 
 
+SECRETS = {
+    "session_key TEXT": "hush1",
+    "passwordhash TEXT": "hush2",
+    "recovery_codes TEXT": "hush3",
+    "token TEXT": "770001",
+    "otp_code INTEGER": 770002,
+    "card_number DECIMAL(16, 0)": 770003,
+    "login TEXT": "$2a$12$hush",
+    "settings TEXT": '{"stripe": "hush"}',
+}
+
+
+def test_secrets_reach_neither_a_model_nor_a_profile(db):
+    public = {"token_count INTEGER": 5, "secretary TEXT": "Ana", "password_changed DATE": "2026-05-01"}
+    columns = SECRETS | public
+    db.run(
+        f"""CREATE TABLE users (id INTEGER PRIMARY KEY, {", ".join(columns)});
+        CREATE TABLE api_tokens (key TEXT, user_id INTEGER REFERENCES users (id));"""
+        + insert("users", [(1, *columns.values())])
+        + insert("api_tokens", [("hush", 1)])
+    )
+    table = db.load("api_tokens")
+    assert table.left_out() == ["key", *(f"user.{column.split()[0]}" for column in SECRETS)]
+    seen = str([table.preview(), table.profile(), table.remarks()])
+    assert "hush" not in seen
+    assert "7700" not in seen
+    assert "hush1" in str(table.preview(include=["user.session_key"]))
+
+
+def test_an_address_is_private_but_its_city_is_not(db):
+    db.run(
+        """CREATE TABLE places (id INTEGER PRIMARY KEY, line1 TEXT, city TEXT);
+        CREATE TABLE a (address_id INTEGER REFERENCES places (id), shipaddress TEXT, phone DECIMAL(12, 0),
+            phone_bill DECIMAL(8, 2));
+        INSERT INTO places VALUES (1, 'Am Hof', 'Köln');
+        INSERT INTO a VALUES (1, 'Am Hof', 4917612345, 9.5)"""
+    )
+    assert db.load("a").left_out() == ["address_id", "shipaddress", "phone", "address.line1"]
+
+
+@only("sqlite", "postgres")
+def test_an_excluded_column_does_not_return_by_another_link(db):
+    db.run(
+        """CREATE TABLE staff (id INTEGER PRIMARY KEY, name TEXT, pay INT, boss_id INT REFERENCES staff);
+        CREATE TABLE sales (seller_id INTEGER REFERENCES staff, packer_id INTEGER REFERENCES staff)"""
+    )
+    assert db.load("staff").left_out(exclude=["pay"]) == ["pay", "boss.pay"]
+    sales = db.load("sales")
+    assert sales.left_out(exclude=["seller.pay"]) == ["packer.pay", "seller.pay"]
+    assert not any(name.startswith("packer") for name in sales.left_out(exclude=["seller_id"]))
+
+
+@only("sqlite", "postgres")
+@pytest.mark.parametrize("count", [1, 1100])
+def test_an_address_that_is_written_later_is_withheld(db, count):
+    db.run("CREATE TABLE a (note TEXT);" + insert("a", [(f"note {n}",) for n in range(count)]))
+    toolbox = db.load("a").toolbox()
+    db.run(insert("a", [("ask zo@example.com",)] * 2))
+    results = [
+        toolbox.call("list_values", {"column": "note"}),
+        aggregate(toolbox, {"function": "count", "group_by": "note"}),
+        aggregate(toolbox, {"function": "count", "filter_column": "note", "filter_value": "ask zo"}),
+    ]
+    assert all("note " in each.content and "example.com" not in each.content for each in results)
+
+
+def test_currencies_stay_apart_behind_a_key(db):
+    db.run(
+        """CREATE TABLE currencies (id INTEGER PRIMARY KEY, active BOOLEAN, symbol TEXT, name TEXT, iso TEXT);
+        CREATE TABLE a (currency_id INTEGER REFERENCES currencies (id), amount INTEGER);
+        INSERT INTO currencies VALUES (1, true, '$', 'US', 'USD'), (2, true, '$', 'Canadian', 'CAD');
+        INSERT INTO a VALUES (1, 7), (2, 5); CREATE VIEW unlinked AS SELECT * FROM a"""
+    )
+    table = db.load("a")
+    assert rows(table, column="amount") == [("USD", 7), ("CAD", 5)]
+    assert "'currency.iso'" in table.remarks()[0]
+    assert rows(db.load("unlinked"), column="amount") == [("1", 7), ("2", 5)]
+
+
+def test_rows_that_are_marked_as_deleted_get_a_remark(db):
+    db.run(
+        """CREATE TABLE a (deleted_at TIMESTAMP, is_deleted BOOLEAN, deleted INTEGER);
+        INSERT INTO a VALUES ('2026-05-01 09:00:00', true, 0), (NULL, true, 0), (NULL, false, 0)"""
+    )
+    assert [remark.partition(",")[0] for remark in db.load("a").remarks()] == (
+        ["1 row(s) are marked in 'deleted_at'", "2 row(s) are marked in 'is_deleted'"]
+    )
+
+
+def test_unix_times_are_times(db):
+    db.run(
+        """CREATE TABLE a (created INTEGER, "paidAt" BIGINT, sales_to_date INTEGER);
+        INSERT INTO a VALUES (1780271999, 1780271999500, 1780271999), (1780272000, 0, 1780272000)"""
+    )
+    table = db.load("a")
+    assert [column.type for column in table.columns] == ["timestamp", "timestamp", "integer"]
+    by_month = {"function": "count", "period": "month"}
+    assert rows(table, **by_month, date_column="created") == [("2026-05", 1), ("2026-06", 1)]
+    assert rows(table, **by_month, date_column="paidAt") == [("2026-05", 1), (None, 1)]
+
+
+def test_text_that_only_looks_like_numbers_or_dates(db):
+    db.run(
+        "CREATE TABLE a (version TEXT, day TEXT, local TEXT, price TEXT, seen TEXT);"
+        + insert("a", [("1.1", "2024-02-29", "03/04/2026", "$1,200.00", "2026-06-01 01:00:00+02")])
+        + insert("a", [("1.10", "2026-02-29", "13/04/2026", "$5.00", "2026-05-31 23:30:00.5+0100")])
+    )
+    table = db.load("a")
+    assert [column.type for column in table.columns] == ["text"] * 4 + ["timestamp"]
+    assert [remark.split("'")[1] for remark in table.remarks()] == ["day", "local", "price"]
+    assert rows(table, function="count", period="day") == [("2026-05-31", 2)]
+
+
+def test_a_sum_of_large_floats_does_not_overflow(db):
+    db.run("CREATE TABLE a (n FLOAT8);" + insert("a", [(9e10,)] * 110))
+    db.run("CREATE VIEW many AS SELECT a.n FROM a, a AS b")
+    assert call(db.load("many"), column="n") == {"sum of n": 110 * 110 * 9e10}
+
+
+@only("duckdb", "postgres")
+def test_not_a_number_is_empty(db):
+    kind = "numeric" if db.engine == "postgres" else "DOUBLE"
+    db.run(f"CREATE TABLE a (n {kind}); INSERT INTO a VALUES (1.25), ('NaN')")
+    assert call(db.load("a"), column="n", filter_column="n", filter_value=">1") == {"sum of n": "1.25"}
+
+
+@only("postgres")
+def test_row_level_security_gets_a_remark(db):
+    db.run(
+        """CREATE TABLE p (id int PRIMARY KEY, city text); CREATE TABLE a (p_id int REFERENCES p);
+        ALTER TABLE p ENABLE ROW LEVEL SECURITY"""
+    )
+    url = f"{URL}{'&' if '?' in URL else '?'}options=-crole%3Dpg_read_all_data"
+    if not db.run("SELECT 1 FROM pg_roles WHERE rolname = 'pg_read_all_data' AND pg_has_role(oid, 'MEMBER')"):
+        pytest.skip("this user can't take the role pg_read_all_data")
+    assert "only some rows of 'p'" in load(url, table=f"{db.schema}.a").remarks()[0]
+
+
+@only("sqlite")
+def test_one_column_may_hold_times_and_booleans_in_several_forms(db):
+    moments = [("2026-05-01T09:00:00Z", "t"), (1777626000, 1), (1777626000000, "f"), (0, 0), ("", "")]
+    db.run("CREATE TABLE a (seen DATETIME, paid BOOLEAN);" + insert("a", moments))
+    table = db.load("a")
+    assert rows(table, function="count", period="day") == [("2026-05-01", 3), (None, 2)]
+    assert rows(table, function="count", group_by="paid") == [("false", 2), ("true", 2), (None, 1)]
+    db.run("INSERT INTO a VALUES (17, 1)")
+    with pytest.raises(TableError, match="written after the load"):
+        table.profile()
+
+
+@only("sqlite")
+def test_a_file_that_is_replaced_is_read_anew(db):
+    db.run("CREATE TABLE a (n INTEGER); INSERT INTO a VALUES (1)")
+    table = db.load("a")
+    db.where.unlink()
+    with pytest.raises(TableError, match="can no longer be read"):
+        table.profile()
+    db.run("CREATE TABLE a (n INTEGER); INSERT INTO a VALUES (2)")
+    assert call(table, column="n") == {"sum of n": 2}
+
+
+@only("duckdb")
+def test_no_folder_is_left_if_the_process_is_killed_between_calls(db, tmp_path, monkeypatch):
+    db.run("CREATE TABLE a AS SELECT 1 AS n")
+    (tmp_path / "a.csv").write_text("n\n1\n")
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    for table in (db.load("a"), load(tmp_path / "a.csv")):
+        assert call(table, column="n") == {"sum of n": 1}
+        assert not list(temporary.iterdir())
+
+
 def test_names_stay_names(db):
     name = """x"; DROP TABLE data; -- $1 %s {0} :a ? \\' """.strip()
     sql = '"' + name.replace('"', '""') + '"'
@@ -228,6 +401,8 @@ def test_views_and_the_choice_of_table(db):
     assert call(db.load("BIG"), column="n") == {"sum of n": 2}
     with pytest.raises(TableError, match=r"--table NAME"):
         load(db.where)
+    with pytest.raises(TableError, match=r"bog' does not name one table"):
+        db.load("bog")
 
 
 @only("duckdb")

@@ -76,6 +76,7 @@ def _report(profile: dict[str, Any]) -> str:
             column.get("unit"),
             column.get("note"),
             column.get("contact") and "contact details, not shared",
+            column.get("secret") and "may hold secrets, not shared",
         ]
         ends = [_printable(column[end])[:26] for end in ("min", "max")]
         total = _printable(sums or column.get("sum"))

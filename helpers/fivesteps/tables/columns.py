@@ -15,6 +15,8 @@ CONTACT = (
     r"|\b0[1-9]\d{1,3}[ /-]\d{3,4}[ -]?\d{3,4}\b|^0[1-9]\d{8,9}$"
     r"|\b\d+ (\pL+ ){1,3}(St|Street|Rd|Road|Ave|Avenue|Lane|Blvd)\b"
 )
+CODE_NAME = r"\b(id|no|nr|number|code|sku|ref|zip|postcode|ean|isbn|barcode|version)$|#$"
+CODE_NAME += r"|^(account|acct|konto|section|clause|wbs|part)$"
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Column:
     units: tuple[str, ...]  # with more than one, each row's is in the SQL column `{key}_unit`
     contact: bool
     values: tuple[str, ...] | None  # commonest first, if it is text with few values
+    secret: bool = False  # kept out of the profile too
 
     @property
     def is_number(self) -> bool:

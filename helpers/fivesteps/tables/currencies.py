@@ -41,6 +41,7 @@ def currency_column(amount: Column, columns: Sequence[Column]) -> Column | None:
         return len(shared), -len(unshared), -abs(after * 2 - 1)  # a currency mostly follows its amount
 
     candidates = [column for column in columns if _holds_currencies(column)]
+    candidates = [c for c in candidates if not _is_a_detail(c, candidates)]
     candidates = [c for c in candidates if qualifiers(c) & name or not qualifiers(c) & _FOREIGN]
     if name & _CONVERTED:
         candidates = [c for c in candidates if qualifiers(c)]
@@ -54,6 +55,20 @@ def currency_notes(columns: Sequence[Column]) -> list[str]:
     pairs = [(amount, currency_column(amount, columns)) for amount in columns]
     named = [f"{amount.name!r} in {currency.name!r}" for amount, currency in pairs if currency]
     return [f"Took the currency of {', of '.join(named)}."] if named else []
+
+
+def _is_a_detail(column: Column, candidates: Sequence[Column]) -> bool:
+    """A link to a table of currencies brings `currency.symbol` too, and several currencies share the $."""
+    link = column.name.rpartition(".")[0]
+    if not set(words(link).split()) & _CURRENCY:
+        return False
+
+    def telling(each: Column) -> tuple[int, int]:
+        values = each.values or ()
+        return len(values), sum(value.upper() in CURRENCY_CODES for value in values)
+
+    related = [each for each in candidates if f"{each.name}.".startswith(f"{link}.")]
+    return column is not max(related, key=telling)
 
 
 def _holds_currencies(column: Column) -> bool:

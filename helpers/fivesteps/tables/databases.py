@@ -5,9 +5,11 @@ import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
-from fivesteps.tables.columns import distinct_names, find_names
+from fivesteps.tables.columns import Column, distinct_names, find_names, words
+from fivesteps.tables.currencies import currency_column, currency_notes
 from fivesteps.tables.engines.base import Engine, Field, ForeignKey, Relation, quoted
 from fivesteps.tables.engines.duck import DuckDB
 from fivesteps.tables.engines.sqlite import SQLite
@@ -18,6 +20,9 @@ from fivesteps.tables.table import Table
 
 MAX_LINKS = 3  # in a row: an order line's order's customer's country
 MAX_LINKED_COLUMNS = 100  # each is paid for in every request
+_TABLES_LISTED = 100
+_CURRENCY_KEY = r"\bcurrency( ?(id|key))?$"
+_DELETED = r"(is )?(deleted|discarded)( (at|on))?"
 
 
 def is_database(where: str | os.PathLike[str]) -> bool:
@@ -52,13 +57,13 @@ def _file_engine(path: Path) -> str | None:
 
 
 def _connect(where: str) -> Engine:
-    if re.match(r"postgres(ql)?(\+\w+)?://", where, re.IGNORECASE):
+    if re.match(r"\s*postgres(ql)?(\+\w+)?://", where, re.IGNORECASE):
         try:
             from fivesteps.tables.engines.postgres import PostgreSQL
         except ImportError as error:
             raise TableError("To read PostgreSQL, run `pip install 'psycopg[binary]'`.") from error
-        return PostgreSQL(where)
-    path = Path(re.sub(r"^(sqlite|duckdb):///", "", where)).expanduser().absolute()
+        return PostgreSQL(where.strip())  # a URL from a file of secrets ends in a line break
+    path = Path(re.sub(r"^(sqlite|duckdb)(\+\w+)?:///", "", where)).expanduser().absolute()
     kind = _file_engine(path)
     if kind == "sqlite":
         return SQLite(path)
@@ -66,7 +71,7 @@ def _connect(where: str) -> Engine:
         return DuckDB.open(path)
     raise TableError(
         "There is no database there. Give the path of a SQLite or DuckDB file,"
-        " or a URL such as postgresql://user@host/database."
+        " or a URL such as postgresql://user@host/database. From any other engine, export a file."
     )
 
 
@@ -79,13 +84,20 @@ def _choose(engine: Engine, wanted: str | None) -> Relation:
     usual = {each: ".".join(each).removeprefix(f"{engine.default_schema}.") for each in relations}
     full = {each: ".".join(each) for each in relations}
     bare = {each: each.name for each in relations}
-    for names in (usual, full, bare):
+    in_quotes = {each: quoted(*each) for each in relations}
+    for names in (usual, full, bare, in_quotes):
         for spell in (str, str.casefold):
             matches = [each for each, name in names.items() if wanted and spell(name) == spell(wanted)]
             if len(matches) == 1:
                 return matches[0]
-    choices = ", ".join(map(repr, sorted(usual.values())[:100]))
-    raise TableError(f"Choose a table with --table NAME. The database has: {choices}.")
+    listed = sorted(usual.values())
+    if wanted and len(listed) > _TABLES_LISTED:
+        listed = get_close_matches(wanted, listed, n=len(listed), cutoff=0)
+    choices = ", ".join(map(repr, listed[:_TABLES_LISTED]))
+    if len(listed) > _TABLES_LISTED:
+        choices += f" and {len(listed) - _TABLES_LISTED:,} more"
+    problem = f"{wanted!r} does not name one table that this user may read. " if wanted else ""
+    raise TableError(f"{problem}Choose a table with --table NAME. The database has: {choices}.")
 
 
 @dataclass(frozen=True)
@@ -112,11 +124,42 @@ def _read(engine: Engine, relation: Relation, text: Sequence[str], missing: Sequ
         raise TableError("The table has no column of text, numbers or dates.")
     names = distinct_names([name for name, _ in found.values()])
     as_text = find_names(text, names)
+    followed = {key for stored in source.stored.values() for key in stored.through}
     rows = source.count()
     columns = []
     for name, (key, (_, field)) in zip(names, found.items(), strict=True):
-        columns.append(study(source, name, key, field, rows, name in as_text, missing, notes))
+        # Where nothing gives the currency's name, its number must keep sums apart.
+        is_currency = bool(re.search(_CURRENCY_KEY, words(field.name))) and key not in followed
+        is_text = name in as_text or (is_currency and field.type in ("integer", "number"))
+        columns.append(study(source, name, key, field, rows, is_text, missing, notes))
+    own_columns = [column for column in columns if not source.through(column)]
+    notes += _currency_notes(source, own_columns, columns) + _deletion_notes(source, own_columns)
     return Table(source, columns, name=relation.name, notes=notes, remarks=notes)
+
+
+def _currency_notes(source: Source, own: list[Column], columns: list[Column]) -> list[str]:
+    """An order's lines are in the order's currency, but a sale need not be in that of the buyer's country."""
+    currencies = [currency_column(column, columns) for column in own]
+    linked = dict.fromkeys(each.name for each in currencies if each and source.through(each))
+    notes = [
+        f"Took amounts to be in {name!r}. If they are not, use a view without that link." for name in linked
+    ]
+    return notes or currency_notes(own)
+
+
+def _deletion_notes(source: Source, own: list[Column]) -> list[str]:
+    """An application hides the rows that it has marked as deleted, so its own totals are lower than ours."""
+    notes = []
+    for column in own:
+        if re.fullmatch(_DELETED, words(column.name)):
+            marked = f"fold(CAST({column.key} AS text)) NOT IN ('0', 'false', 'f', 'no', 'n')"
+            [(count,)] = source.fetch(f"SELECT count(*) FROM data WHERE {marked}")
+            if count:
+                notes.append(
+                    f"{count:,} row(s) are marked in {column.name!r}, and count like any other."
+                    " To leave them out, use a view."
+                )
+    return notes
 
 
 def _walk(source: Source, start: _Reached, notes: list[str]) -> dict[str, tuple[str, Field]]:
@@ -126,6 +169,9 @@ def _walk(source: Source, start: _Reached, notes: list[str]) -> dict[str, tuple[
     waiting, aliases, linked = deque([start]), 0, 0
     while waiting:
         table = waiting.popleft()
+        if engine.hides_rows(table.relation):
+            effect = f"under {table.prefix}*, the others are empty" if table.prefix else "only those count"
+            notes.append(f"This user may see only some rows of {table.relation.name!r}: {effect}.")
         keys = {}
         for field in table.fields:
             name = table.prefix + field.name
@@ -134,14 +180,16 @@ def _walk(source: Source, start: _Reached, notes: list[str]) -> dict[str, tuple[
             elif field.name.lower() not in table.known:
                 key = keys[field.name.lower()] = f"c{len(found)}"
                 found[key] = (name, field)
-                source.stored[key] = Stored(f"{table.alias}.{quoted(field.name)}", table.joins, table.through)
+                origin = (*table.relation, field.name)
+                sql = f"{table.alias}.{quoted(field.name)}"
+                source.stored[key] = Stored(sql, origin, table.joins, table.through)
         if len(table.path) == MAX_LINKS:
             continue
         for label, link in _links(engine, table):
             name = table.prefix + label
             fields = engine.fields(link.parent) if link.unique else []
             if not link.unique:
-                notes.append(f"{name!r} is not followed: its key in {link.parent.name!r} is not unique.")
+                notes.append(f"{name!r} is not followed: it leads to no unique key of {link.parent.name!r}.")
             elif not (_has(table.fields, link.columns) and _has(fields, link.parent_columns)):
                 notes.append(f"{name!r} is not followed: this user may not read its key.")
             elif linked + len(fields) > MAX_LINKED_COLUMNS:

@@ -131,7 +131,8 @@ class Queries:
             shared = " + ".join(f"CASE WHEN strpos(key, ${n + 1}) > 0 THEN 1 ELSE 0 END" for n in range(12))
             sql = f"SELECT key, name FROM ({_distinct(column)}) AS merged WHERE key IS NOT NULL"
             known = dict(self.fetch(f"{sql} ORDER BY {shared} DESC, key LIMIT 200", pieces))
-        return [known[key] for key in get_close_matches(wanted, known, n=5, cutoff=0)]
+        closest = get_close_matches(wanted, known, n=5, cutoff=0)
+        return [self.source.decode(column, known[key]) for key in closest]
 
 
 @lru_cache(maxsize=1024)

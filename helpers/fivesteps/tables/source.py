@@ -5,22 +5,26 @@ with only those joins that the query needs. So the query that sqlglot reads hold
 """
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import sqlglot
 from sqlglot import exp
 
-from fivesteps.tables.columns import Column
-from fivesteps.tables.engines.base import Engine, Row
+from fivesteps.tables.columns import CONTACT, Column
+from fivesteps.tables.engines.base import Engine, Row, for_python
+from fivesteps.tables.secrets import SECRET
 
 STUDY_SECONDS = 300  # for each query of a load or a profile
+PRIVATE = f"{CONTACT}|{SECRET}"
+_WITHHELD = "[left out: it looks private]"
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Stored:
     """How a database holds one column."""
 
     sql: str
+    origin: tuple[str, ...] = ()  # its schema, table and name, which are the same by whatever link
     joins: tuple[str, ...] = ()
     through: tuple[str, ...] = ()  # the keys of the foreign-key columns that lead to it
     # Money that is stored as floats is counted in whole small units, which add up exactly on every engine.
@@ -60,6 +65,13 @@ class Source:
         """Empty for the table's own columns."""
         return self._stored(column).through
 
+    def reveals(self, column: Column, others: Sequence[Column]) -> bool:
+        """Whether it lies behind one of the others, or is one by another link: `boss.salary` is `salary`."""
+        if self.table is None:
+            return False
+        origins = {self.stored[key].origin for key in (column.key, *self.through(column))}
+        return any(self.stored[other.key].origin in origins for other in others)
+
     def encode(self, column: Column, number: Decimal) -> object:
         """A number, as a parameter to compare with this column."""
         if column.type == "float":
@@ -77,6 +89,9 @@ class Source:
         if isinstance(value, datetime):
             return value.date() if column.type == "date" else value.replace(tzinfo=None)
         if isinstance(value, str):
+            passed_for_public = self.engine.changes and not (column.contact or column.secret)
+            if passed_for_public and looks_private(value):  # so it was written after the load
+                return _WITHHELD
             return unicodedata.normalize("NFC", value.strip(" ")) or None
         if value is None or not column.is_number:
             return value
@@ -93,6 +108,15 @@ class Source:
 
     def _stored(self, column: Column) -> Stored:
         return self.stored.get(column.key) or Stored(column.key)
+
+
+def looks_private(value: str) -> bool:
+    return bool(_private_pattern().search(value))
+
+
+@cache
+def _private_pattern() -> re.Pattern[str]:
+    return re.compile(for_python(PRIVATE))
 
 
 @lru_cache(maxsize=512)

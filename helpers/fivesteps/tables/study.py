@@ -5,21 +5,35 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fivesteps.tables.cells import literal, shown
-from fivesteps.tables.columns import CONTACT, CONTACT_NAME, FEW, Column, words
-from fivesteps.tables.engines.base import Field, for_python
-from fivesteps.tables.source import Source
+from fivesteps.tables.columns import CODE_NAME, CONTACT_NAME, FEW, Column, words
+from fivesteps.tables.engines.base import Field
+from fivesteps.tables.secrets import SECRET, is_named_like_a_secret
+from fivesteps.tables.source import PRIVATE, Source, looks_private
 
 _SAMPLE = 20_000  # rows, enough to see that a column has many values without grouping all of it
-_DAY = r"[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
-_TIME = r"[ T][0-2][0-9]:[0-5][0-9](:[0-5][0-9](\.[0-9]+)?(Z|[+-][0-9]{2}:[0-9]{2})?)?"
+
+# Only days that exist, since one 30 February would make every cast of its column fail.
+_MONTH_AND_DAY = "(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31"
+_FOURTH = "(0[48]|[2468][048]|[13579][26])"
+_DAY = f"([0-9]{{4}}-({_MONTH_AND_DAY})|([0-9]{{2}}{_FOURTH}|{_FOURTH}00)-02-29)"
+_ZONE = "(Z|[+-][0-9]{2}(:?[0-9]{2})?)"
+_TIME = rf"[ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?{_ZONE}?)?"
 # Text is read as another type only where it has one meaning. A leading zero or a 16th digit marks a code.
 _WRITTEN = {
     "date": f"^{_DAY}$",
     "timestamp": f"^{_DAY}({_TIME})?$",
-    "number": r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?$",
+    "number": r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+(e[+-][0-9]{2})?)?$",
 }
 _THOUSANDS = r"-?[0-9]{1,3}(\.[0-9]{3})?"  # 12.500 may be twelve thousand five hundred
-_SECRET_NAME = r"\b(password|passwd|pwd|passphrase|secret|token|salt|hash|(api|private|access) ?key)\b"
+_OTHERWISE_WRITTEN = {
+    "dates": r"\d{4}[-/]\d\d?[-/]\d\d?([ T].*)?|\d\d?[-/.]\d\d?[-/.]\d{4}( .*)?",
+    "amounts": r"-?[$€£]? ?-?\d{1,3}([,. ]?\d{3})*([.,]\d\d)? ?[$€£]?",
+}
+_TIME_NAME = r"\b(at|(?<!to )date|timestamp|created|updated|modified)$"
+_CLOCKS = {"seconds": 1, "milliseconds": 1000, "microseconds": 1_000_000}
+_THIS_CENTURY = (946_684_800, 4_102_444_800)  # in seconds since 1970
+_CONTACT_NAME = CONTACT_NAME + r"|\w(address|email)\d?\b|\bip$"  # PostgreSQL lowers ShipAddress
+_AREA = r"(city|town|district|county|state|province|region|country)( (id|code|name))?"
 
 
 def study(
@@ -33,7 +47,7 @@ def study(
     notes: list[str],
 ) -> Column:
     """Describe the column, and leave in the source the SQL that gives it its type."""
-    functions = source.engine.functions
+    _, table, _ = source.stored[key].origin
     kind, note = field.type, field.note
     if as_text and kind != "text":
         kind, note = "text", ""
@@ -41,24 +55,33 @@ def study(
         _wrap(source, key, field.sql)
 
     values: list[str] = []
+    doubts: list[str] = []
     if kind == "text":
-        _wrap(source, key, functions["as_text"])
+        _wrap(source, key, source.engine.functions["as_text"])
         values = _commonest(source, key, rows)
         if not as_text:
-            kind = _read_text(source, name, key, values, missing, notes)
-            if kind == "timestamp" and any(re.search(r"(Z|[+-]\d\d:\d\d)$", value) for value in values):
+            kind = _read_text(source, name, key, values, missing, doubts)
+            if kind == "timestamp" and any(re.search(rf":[\d.]+{_ZONE}$", value) for value in values):
                 note = "in UTC"
+    is_number = kind in ("number", "integer", "decimal", "float")
+    if is_number and re.search(_TIME_NAME, words(field.name)) and (clock := _read_clock(source, key)):
+        kind, note, is_number = "timestamp", f"{clock} since 1970, in UTC", False
+
+    contact = _is_named_like_a_contact(name, field)
+    secret = is_named_like_a_secret(field.name, kind == "text", table)
+    if kind == "text" and not secret:
+        found = _private_values(source, key, values)
+        secret = any(re.search(SECRET, value) for value in found)
+        contact = contact or (bool(found) and not secret)
+    elif kind != "text" and (contact or secret) and not (is_number and _is_whole(source, key)):
+        contact = secret = False  # a phone bill, or when a password was changed
     if kind in ("number", "float"):
         kind = _read_floats(source, key, may_be_whole=kind == "number")
 
-    own_words = words(field.name)
-    private = kind in ("text", "integer") and bool(re.search(CONTACT_NAME, words(name)))
-    if kind == "text":
-        private = private or bool(re.search(_SECRET_NAME, own_words)) or _holds_contact(source, key, values)
-    few = None
-    if kind == "text" and len(values) <= FEW:
-        few = tuple(values)
-    return Column(name=name, key=key, type=kind, note=note, units=(), contact=private, values=few)
+    if not (secret or contact):
+        notes += doubts
+    few = tuple(values) if kind == "text" and len(values) <= FEW else None
+    return Column(name, key, kind, note, units=(), contact=contact, values=few, secret=secret)
 
 
 def _wrap(source: Source, key: str, template: str) -> None:
@@ -92,6 +115,8 @@ def _read_text(
     if any("." in value for value in filled) and all(re.fullmatch(_THOUSANDS, value) for value in filled):
         notes.append(f"Column {name!r} stays text, since a point in it may mark decimals or thousands.")
         return "text"
+    if re.search(CODE_NAME, words(name)) and any("." in value for value in filled):
+        return "text"  # version 1.10 is not version 1.1
 
     as_stored, doubt = source.stored[key], None
     _wrap(source, key, f"CASE WHEN trim({{0}}) NOT IN ({listed}) THEN trim({{0}}) END")
@@ -110,33 +135,67 @@ def _read_text(
     source.stored[key] = as_stored
     if doubt:
         notes.append(f"Column {name!r} stays text, since {doubt}. If that means empty, pass --missing VALUE.")
+    elif not all(re.fullmatch(r"[\d ]*", value) for value in filled):
+        for what, pattern in _OTHERWISE_WRITTEN.items():
+            if all(re.fullmatch(pattern, value) for value in filled):
+                notes.append(
+                    f"Column {name!r} stays text, since {what} such as {shown(filled[0])!r} are not read"
+                    " in a database. Convert them in a view, or export the table to a file."
+                )
     return "text"
+
+
+def _read_clock(source: Source, key: str) -> str | None:
+    """The unit of a column of Unix times, if it is one. There, 0 means never."""
+    [(low, high)] = source.fetch(f"SELECT min({key}), max({key}) FROM data WHERE {key} != 0")
+    first, last = _THIS_CENTURY
+    for clock, each_second in _CLOCKS.items():
+        if low and first * each_second <= low and high <= last * each_second:
+            _wrap(source, key, f"nullif({{0}}, 0) / {each_second}.0")
+            _wrap(source, key, source.engine.functions["from_unix"])
+            return clock
+    return None
+
+
+def _holds_for_all(source: Source, condition: str) -> bool:
+    return not source.fetch(f"SELECT 1 FROM data WHERE NOT ({condition}) LIMIT 1")
+
+
+def _is_whole(source: Source, key: str) -> bool:
+    return _holds_for_all(source, f"{key} = round({key}) OR abs({key}) > 1e15")
 
 
 def _read_floats(source: Source, key: str, may_be_whole: bool) -> str:
     """Money that was stored as floats becomes exact again."""
-
-    def fits(condition: str) -> bool:
-        return not source.fetch(f"SELECT 1 FROM data WHERE NOT ({condition}) LIMIT 1")
-
-    if may_be_whole and fits(f"{key} = round({key}) OR abs({key}) > 1e15"):
+    if may_be_whole and _is_whole(source, key):
         return "integer"
+    [(size,)] = source.fetch(f"SELECT sum(abs(CAST({key} AS float8))) FROM data WHERE abs({key}) < 1e11")
+    if not size:  # nothing yet shows how fine its values will be
+        return "float"
     for places in (2, 4, 6):
+        scale = max(places, 4)  # with room for finer values that are written later
+        if size * 10**scale > 1e18:  # a sum might not fit in 64 bits
+            break
         scaled = f"{key} * 1e{places}"
-        if fits(f"abs({key}) < 1e11 AND abs({scaled} - round({scaled})) <= abs({scaled}) * 1e-15"):
-            scale = max(places, 4)  # with room for finer values that are written later
+        is_exact = f"abs({key}) < 1e11 AND abs({scaled} - round({scaled})) <= abs({scaled}) * 1e-15"
+        if _holds_for_all(source, is_exact):
             _wrap(source, key, f"CAST(round(({{0}}) * 1e{scale}) AS BIGINT)")
             source.stored[key] = replace(source.stored[key], scale=scale, places=places)
             return "decimal"
     return "float"
 
 
-def _holds_contact(source: Source, key: str, values: list[str]) -> bool:
+def _is_named_like_a_contact(name: str, field: Field) -> bool:
+    """The last link has a say, so `address.line1` is one. But `address.city` is as public as `city`."""
+    own = words(field.name)
+    link = name.removesuffix(field.name).removesuffix(".").rpartition(".")[2]
+    return not re.fullmatch(_AREA, own) and bool(re.search(_CONTACT_NAME, words(f"{link} {own}")))
+
+
+def _private_values(source: Source, key: str, values: list[str]) -> list[str]:
     """One address is enough: a column of notes can leak a customer as well as a column of emails."""
-    pattern = re.compile(for_python(CONTACT))
-    if any(pattern.search(value) for value in values):
-        return True
-    if len(values) <= FEW:
-        return False
-    sql = f"SELECT 1 FROM data WHERE matches({key}, $1) LIMIT 1"
-    return bool(source.fetch(sql, [source.engine.pattern(CONTACT)]))
+    found = list(filter(looks_private, values))
+    if found or len(values) <= FEW:
+        return found
+    sql = f"SELECT {key} FROM data WHERE matches({key}, $1) LIMIT 1"
+    return [value for (value,) in source.fetch(sql, [source.engine.pattern(PRIVATE)])]

@@ -67,15 +67,15 @@ class Table:
     def left_out(self, exclude: Sequence[str] = (), include: Sequence[str] = ()) -> list[str]:
         """The columns that the tools lack.
 
-        These are the excluded ones and, unless included, contact details and whatever an excluded foreign
-        key leads to.
+        These are the excluded ones and, unless included, contact details, secrets, and any column of a
+        database that would give an excluded one away.
         """
         names = [column.name for column in self.columns]
         excluded, included = find_names(listed(exclude), names), find_names(listed(include), names)
-        excluded_keys = {column.key for column in self.columns if column.name in excluded}
+        unwanted = [column for column in self.columns if column.name in excluded]
         hidden = []
         for column in self.columns:
-            private = column.contact or not excluded_keys.isdisjoint(self._source.through(column))
+            private = column.contact or column.secret or self._source.reveals(column, unwanted)
             if column.name in excluded or (private and column.name not in included):
                 hidden.append(column.name)
         return hidden
@@ -137,19 +137,23 @@ class Table:
 
     def _profile(self, column: Column, rows: int) -> dict[str, Any]:
         source, key, unit = self._source, column.key, unit_of(column, self.columns)
-        adds_up = column.is_number and not source.through(column)  # another table's values repeat here
+        is_linked = source.through(column)  # another table's values repeat here
+        adds_up = column.is_number and not is_linked and not column.secret
         value = f"nullif(trim({key}), '')" if column.type == "text" else key
         total = f"sum({key})" if adds_up and not unit else "NULL"
         [(*figures, count)] = source.fetch(
             f"SELECT min({value}), max({value}), {total}, count({value}) FROM data"
         )
         low, high, total_figure = (_plain(source.decode(column, figure)) for figure in figures)
+        if column.secret:  # a profile gets pasted into chats and saved in notebooks
+            low = high = None
         facts: dict[str, Any] = {"name": column.name, "type": column.type, "min": low, "max": high}
         if adds_up:
             facts["sum"] = total_figure
         if adds_up and unit:
             facts["sums"] = self._sums(column)
         extras = {"unit": ", ".join(column.units), "note": column.note, "contact": column.contact}
+        extras["secret"] = column.secret
         return facts | {"empty": rows - count} | {name: value for name, value in extras.items() if value}
 
     def _sums(self, amount: Column) -> dict[str, object]:

@@ -90,6 +90,7 @@ class Engine(ABC):
     #   start_of_day(date), and so on for week, month, quarter and year
     #   as_text(value)          compared byte by byte, whatever the column's collation
     #   as_float(text), as_date(text), as_timestamp(text)   an error for text that is not one
+    #   from_unix(seconds)      a timestamp
     functions: dict[str, str]
 
     def fetch(self, sql: str, parameters: Sequence[object] = (), timeout: float = 30) -> list[Row]:
@@ -121,6 +122,10 @@ class Engine(ABC):
 
     @abstractmethod
     def foreign_keys(self, relation: Relation) -> list[ForeignKey]: ...
+
+    def hides_rows(self, relation: Relation) -> bool:
+        """Whether this user may see only some of its rows."""
+        return False
 
     def table_sql(self, relation: Relation, joined: bool = False) -> str:
         return quoted(*relation)

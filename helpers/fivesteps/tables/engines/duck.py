@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Self
 
 import duckdb
@@ -21,6 +20,7 @@ from fivesteps.tables.engines.base import (
     fold_sql,
     quoted,
 )
+from fivesteps.tables.engines.scratch import Scratch
 from fivesteps.tables.options import TableError
 
 _IN_UTC = "make_timestamp(epoch_us({0}))"
@@ -37,10 +37,11 @@ class DuckDB(Engine):
         "as_float": "CAST({0} AS DOUBLE)",
         "as_date": "CAST({0} AS DATE)",
         "as_timestamp": _IN_UTC.format("CAST({0} AS TIMESTAMPTZ)"),
+        "from_unix": "make_timestamp(CAST(({0}) * 1e6 AS BIGINT))",
     } | {f"start_of_{p}": f"date_trunc('{p}', {{0}})" for p in ("day", "week", "month", "quarter", "year")}
 
     def __init__(self) -> None:
-        self.scratch = TemporaryDirectory(prefix="fivesteps-", ignore_cleanup_errors=True)
+        self.scratch = Scratch()
         spill = self.scratch.name  # for when memory runs short
         self.db = duckdb.connect(config={"temp_directory": spill, "autoinstall_known_extensions": False})
         self._pool = Pool(self.db.cursor)
@@ -63,7 +64,8 @@ class DuckDB(Engine):
         cursor = self._pool.take()
 
         def run(sql: str, parameters: Sequence[object]) -> list[Row]:
-            return list(cursor.execute(sql, parameters).fetchall())
+            with self.scratch.in_use():
+                return list(cursor.execute(sql, parameters).fetchall())
 
         try:
             yield Cursor(run, cursor.interrupt)

@@ -28,7 +28,7 @@ _TYPES = {
     "int2": ("integer", "{0}"),
     "int4": ("integer", "{0}"),
     "int8": ("integer", "{0}"),
-    "numeric": ("decimal", "{0}"),
+    "numeric": ("decimal", "nullif({0}, 'NaN')"),
     "money": ("decimal", "CAST({0} AS numeric)"),
     "float4": ("float", "nullif(CAST(CAST({0} AS text) AS float8), 'NaN')"),  # so that 19.99 stays 19.99
     "float8": ("float", "nullif({0}, 'NaN')"),
@@ -64,6 +64,7 @@ class PostgreSQL(Engine):
             "as_float": "CAST({0} AS float8)",
             "as_date": "CAST({0} AS date)",
             "as_timestamp": "CAST({0} AS timestamptz)",
+            "from_unix": "to_timestamp({0})",
         }
         for period in ("day", "week", "month", "quarter", "year"):
             self.functions[f"start_of_{period}"] = f"date_trunc('{period}', CAST({{0}} AS timestamp))"
@@ -108,6 +109,9 @@ class PostgreSQL(Engine):
     def pattern(self, pattern: str) -> str:
         pattern = pattern.replace(r"[\pL", "[[:alpha:]").replace(r"\pL", "[[:alpha:]]")
         return pattern.replace(r"\b", r"\y")
+
+    def hides_rows(self, relation: Relation) -> bool:
+        return bool(self.fetch(f"SELECT row_security_active({_RELATION})", relation)[0][0])
 
     def table_sql(self, relation: Relation, joined: bool = False) -> str:
         """A key is unique in its own table, but not across the tables that inherit from it."""
@@ -182,6 +186,7 @@ class _Settings:
         raise TableError(
             "The URL is not valid. Write postgresql://user:password@host:port/database, with %40 for @,"
             " %2F for / and %25 for % in a name or a password. Or leave the password to PGPASSWORD."
+            " After a ?, only PostgreSQL's own parameters may follow, such as sslmode."
         )
 
 

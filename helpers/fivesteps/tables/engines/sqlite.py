@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from functools import lru_cache, partial
 from itertools import groupby
@@ -26,17 +26,31 @@ from fivesteps.tables.engines.base import (
 _TIMESTAMP = "strftime('%Y-%m-%d %H:%M:%f', {0})"
 # Numbers sort before all text, so this asks cheaply whether text has been written among them.
 _NUMBER = "CASE WHEN {0} >= '' THEN read_number({0}) ELSE {0} END"
-# The ways to store a time as a number, which don't overlap from 1973 to 2286.
-_CLOCKS = [
-    (2.4e6, 2.6e6, "{0}", "Julian days"),
-    (1e8, 1e10, "{0}, 'unixepoch'", "seconds since 1970"),
-    (1e11, 1e13, "{0} / 1000.0, 'unixepoch'", "milliseconds since 1970"),
-]
+_BOOLEAN = """CASE WHEN {0} IN (1, 't', 'true') THEN 'true' WHEN {0} IN (0, 'f', 'false') THEN 'false'
+    ELSE {0} END"""
+_FROM_UNIX = _TIMESTAMP.format("{0}, 'unixepoch'")
+# The ways to store a time, which don't overlap from 1973 to 2286. One column can hold several.
+_ANY_CLOCK = f"""CASE WHEN {{0}} >= '' OR {{0}} BETWEEN 2.4e6 AND 2.6e6 THEN {_TIMESTAMP}
+    WHEN {{0}} BETWEEN 1e8 AND 1e10 THEN {_FROM_UNIX}
+    WHEN {{0}} BETWEEN 1e11 AND 1e13 THEN {_FROM_UNIX.format("{0} / 1e3")}
+    WHEN {{0}} BETWEEN 1e14 AND 1e16 THEN {_FROM_UNIX.format("{0} / 1e6")} END"""
+# Where SQLite's own words would not tell a user what to do.
+_ADVICE = {
+    "user-defined function raised exception": "A value that was written after the load is not of its"
+    " column's type. Mend it, or load the table again.",
+    "attempt to write a readonly database": "Even to read a file in WAL mode, SQLite must write beside it."
+    " Copy it, with any -wal file, to a folder that you may write.",
+    "database is locked": "Another program is writing to it. Try again, or use a copy.",
+}
 
 
 def _or_error(sql: str) -> str:
     """SQLite's date functions give NULL for what they can't read, which would drop the row unseen."""
-    return f"CASE WHEN {{0}} IS NOT NULL THEN coalesce({sql}, read_blank({{0}})) END"
+    return f"CASE WHEN {{0}} IS NOT NULL THEN coalesce({sql}, read_time({{0}})) END"
+
+
+class _Connection(sqlite3.Connection):
+    file: int  # the inode that it has open
 
 
 class SQLite(Engine):
@@ -49,6 +63,7 @@ class SQLite(Engine):
         "as_float": "read_number({0})",
         "as_date": _or_error("date({0})"),
         "as_timestamp": _or_error(_TIMESTAMP),
+        "from_unix": _FROM_UNIX,
         "start_of_day": "substr({0}, 1, 10)",
         "start_of_week": "date({0}, '-6 days', 'weekday 1')",
         "start_of_month": "(substr({0}, 1, 7) || '-01')",
@@ -57,15 +72,24 @@ class SQLite(Engine):
     }
 
     def __init__(self, path: Path) -> None:
+        self._path = path
         self._pool = Pool(partial(_connect, path))
 
     @contextmanager
     def cursor(self, timeout: float) -> Iterator[Cursor]:
         connection = self._pool.take()
+        while connection.file != _inode(self._path):  # a new export has taken the old one's place
+            connection.close()
+            connection = self._pool.take()
 
         def run(sql: str, parameters: Sequence[object]) -> list[Row]:
             named = {str(number): _stored(value) for number, value in enumerate(parameters, 1)}
-            return list(connection.execute(sql, named))
+            try:
+                return list(connection.execute(sql, named))
+            except sqlite3.OperationalError as error:
+                if str(error) in _ADVICE:
+                    raise sqlite3.OperationalError(f"{error}. {_ADVICE[str(error)]}") from None
+                raise
 
         try:
             yield Cursor(run, connection.interrupt)
@@ -88,12 +112,21 @@ class SQLite(Engine):
         found = self.fetch("SELECT name, type FROM pragma_table_xinfo($1) WHERE hidden != 1", [relation.name])
         if not found:
             return []
-        ends = [f"{end}({quoted(name)})" for name, _ in found for end in ("min", "max")]
+        ends = [f"{end}(nullif({quoted(name)}, ''))" for name, _ in found for end in ("min", "max")]
         [row] = self.fetch(f"SELECT {', '.join(ends)} FROM {quoted(*relation)}", timeout=300)
-        return [
-            _field(name, declared.upper(), low, high)
-            for (name, declared), low, high in zip(found, row[::2], row[1::2], strict=True)
-        ]
+        fields = []
+        for (name, declared), low, high in zip(found, row[::2], row[1::2], strict=True):
+            is_time = re.search("DATE|TIMESTAMP", declared.upper())
+            if is_time and not isinstance(low, str | bytes) and self._holds_times(relation, name):
+                fields.append(Field(name, "timestamp", _or_error(_ANY_CLOCK), "in UTC" if high else ""))
+            else:
+                fields.append(_field(name, declared.upper(), low, high))
+        return fields
+
+    def _holds_times(self, relation: Relation, name: str) -> bool:
+        column = quoted(name)
+        unread = f"{column} NOT IN (0, '') AND {_ANY_CLOCK.format(column)} IS NULL"
+        return not self.fetch(f"SELECT 1 FROM {quoted(*relation)} WHERE {unread} LIMIT 1", timeout=300)
 
     def foreign_keys(self, relation: Relation) -> list[ForeignKey]:
         """SQLite accepts a foreign key to any column, so whether it leads to one row is checked here."""
@@ -101,9 +134,11 @@ class SQLite(Engine):
             'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list($1) ORDER BY id, seq',
             [relation.name],
         )
+        names = {each.name.lower(): each.name for each in self.relations()}  # a key may spell one otherwise
         keys = []
-        for (_, parent), group in groupby(found, lambda row: row[:2]):
+        for (_, written), group in groupby(found, lambda row: row[:2]):
             pairs = list(group)
+            parent = names.get(written.lower(), written)
             columns = [pair[2] for pair in pairs]
             targets = [pair[3] for pair in pairs if pair[3]] or self._primary_key(parent)
             collations = self._unique_on(parent, targets)
@@ -136,33 +171,37 @@ def _field(name: str, declared: str, low: object, high: object) -> Field:
     """The values decide, and the declared type only says what numbers stand for."""
     if isinstance(high, bytes):
         return Field(name, "binary")
-    is_time = "DATE" in declared or "TIMESTAMP" in declared
+    if "BOOL" in declared and {low, high} <= {0, 1, "t", "f", "true", "false", None}:
+        return Field(name, "text", _BOOLEAN)
     is_fraction = bool(re.search("REAL|FLOA|DOUB|DEC|NUM|MONEY", declared))
-    if high is None and is_time:
-        return Field(name, "timestamp", SQLite.functions["as_timestamp"])
-    if high is None and (is_fraction or "INT" in declared) and "BOOL" not in declared:
+    if high is None and (is_fraction or "INT" in declared):
         low = high = 0
     if not isinstance(low, int | float) or not isinstance(high, int | float):
         return Field(name, "text")
-    if "BOOL" in declared and {low, high} <= {0, 1}:
-        return Field(name, "text", "CASE {0} WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE {0} END")
-    for first, last, arguments, clock in _CLOCKS:
-        if is_time and first <= low <= high <= last:
-            return Field(name, "timestamp", _or_error(_TIMESTAMP.format(arguments)), f"{clock}, in UTC")
     if is_fraction:
         return Field(name, "float", _NUMBER)
     return Field(name, "number", _NUMBER)
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, check_same_thread=False)
+def _inode(path: Path) -> int:
+    try:
+        return path.stat().st_ino
+    except OSError as error:
+        raise sqlite3.OperationalError(f"{path.name} can no longer be read: {error.strerror}.") from None
+
+
+def _connect(path: Path) -> _Connection:
+    file = _inode(path)
+    address = f"{path.as_uri()}?mode=ro"
+    connection = sqlite3.connect(address, uri=True, check_same_thread=False, factory=_Connection)
+    connection.file = file
     connection.text_factory = partial(str, encoding="utf-8", errors="replace")
     connection.execute("PRAGMA query_only = true")
     connection.set_progress_handler(lambda: None, 1_000_000)  # lets Python notice a Ctrl-C
     connection.create_function("fold", 1, _fold, deterministic=True)
     connection.create_function("matches", 2, _matches, deterministic=True)
     connection.create_function("read_number", 1, _read_number, deterministic=True)
-    connection.create_function("read_blank", 1, _read_blank, deterministic=True)
+    connection.create_function("read_time", 1, _read_time, deterministic=True)
     return connection
 
 
@@ -184,9 +223,14 @@ def _read_number(value: str | float | None) -> float | None:
     return float(value)
 
 
-def _read_blank(value: object) -> None:
-    if str(value).strip():
-        raise ValueError("not a date")
+def _read_time(value: object) -> str | None:
+    """What SQLite can't read: a blank or 0, which mean never, or an offset such as +02. Or else an error."""
+    if value == 0 or not str(value).strip():
+        return None
+    moment = datetime.fromisoformat(str(value))
+    if moment.tzinfo is None:
+        raise ValueError("not a time")
+    return str(_stored(moment.astimezone(UTC).replace(tzinfo=None)))
 
 
 def _stored(value: object) -> object:
