@@ -148,11 +148,11 @@ def test_a_write_is_remembered_although_its_question_is_left_out(serve, monkeypa
     assert said(server.seen[-1])[1:] == ["I ran refund with {}. Outcome: ok.", "Did it go through?"]
 
 
-def test_replace_makes_a_frozen_copy_and_refuses_an_unknown_field():
+def test_copy_with_makes_a_frozen_copy_and_refuses_an_unknown_field():
     call = Call("c1", "revenue", {"city": "Cluj"})
-    renamed = conversation.replace(call, name="returns")
+    renamed = conversation.copy_with(call, name="returns")
     assert (call.name, renamed) == ("revenue", Call("c1", "returns", {"city": "Cluj"}))
     with pytest.raises(AttributeError):
         renamed.name = "stock"
     with pytest.raises(TypeError, match="'nmae'"):
-        conversation.replace(call, nmae="returns")
+        conversation.copy_with(call, nmae="returns")

@@ -64,8 +64,11 @@ def new_id() -> str:
     return secrets.token_hex(16)
 
 
-def replace(original: T, **changes: Any) -> T:
-    """Like dataclasses.replace, but it copies the fields at once. That one costs a tenth of a loop's CPU."""
+def copy_with(original: T, **changes: Any) -> T:
+    """A copy of a plain record with some fields changed. Neither `__init__` nor `__post_init__` runs.
+
+    The loop uses it because dataclasses.replace, which runs both, would cost a tenth of its CPU.
+    """
     unknown = changes.keys() - vars(original).keys()
     if unknown:
         raise TypeError(f"{type(original).__name__} has no field {unknown.pop()!r}.")

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pydantic_core import to_json
 
-from fivesteps.conversation import Exchange, Result, RunState, Turn, new_id, replace
+from fivesteps.conversation import Exchange, Result, RunState, Turn, copy_with, new_id
 from fivesteps.providers.codecs import Codec
 from fivesteps.tools.definition import Tool
 
@@ -26,7 +26,7 @@ def with_question(run: R, question: str, codec: Codec) -> R:
         if writes:  # or the model might ask for them again
             exchanges = (*exchanges, Exchange(_LEFT_OUT, len(history)))
             history = (*history, *codec.user_items(_LEFT_OUT), *codec.answer_items(writes))
-    return replace(
+    return copy_with(
         run,
         id=new_id(),
         question=question,
@@ -52,16 +52,16 @@ def _writes_made(run: RunState) -> str:
 def with_turn(run: R, turn: Turn) -> R:
     """The turn joins the history untouched. A forced choice ends here, or it would repeat for ever."""
     choice = "none" if run.tool_choice == "none" else "auto"
-    return replace(run, turns=(*run.turns, turn), history=(*run.history, *turn.items), tool_choice=choice)
+    return copy_with(run, turns=(*run.turns, turn), history=(*run.history, *turn.items), tool_choice=choice)
 
 
 def with_results(run: R, results: list[Result], codec: Codec) -> R:
     """The last turn's results join the history together, so not while any of them waits."""
-    turns = (*run.turns[:-1], replace(run.turns[-1], results=results))
+    turns = (*run.turns[:-1], copy_with(run.turns[-1], results=results))
     if any(result.error == "needs_approval" for result in results):
-        return replace(run, turns=turns, status="needs_approval")
+        return copy_with(run, turns=turns, status="needs_approval")
     history = (*run.history, *codec.result_items(results))
-    return replace(run, turns=turns, history=history, status="running")
+    return copy_with(run, turns=turns, history=history, status="running")
 
 
 def with_answer(run: R, answer: str, codec: Codec) -> R:
@@ -69,7 +69,7 @@ def with_answer(run: R, answer: str, codec: Codec) -> R:
     history = run.history
     if answer.strip():  # vendors refuse an empty turn
         history = (*history, *codec.answer_items(answer))
-    return replace(run, history=history, status="answered", answer=answer)
+    return copy_with(run, history=history, status="answered", answer=answer)
 
 
 def with_unique_write_ids(run: R, turn: Turn, tools: Sequence[Tool]) -> tuple[R, Turn]:
@@ -81,10 +81,10 @@ def with_unique_write_ids(run: R, turn: Turn, tools: Sequence[Tool]) -> tuple[R,
     for call in turn.calls:
         if call.name in writes:
             if call.id in used:
-                call = replace(call, id=f"{call.id}#{len(used) + 1}", models_id=call.id)
+                call = copy_with(call, id=f"{call.id}#{len(used) + 1}", models_id=call.id)
             used.append(call.id)
         calls.append(call)
-    return replace(run, write_ids=tuple(used)), replace(turn, calls=calls)
+    return copy_with(run, write_ids=tuple(used)), copy_with(turn, calls=calls)
 
 
 def with_latest_exchanges(run: R, keep: int | None, codec: Codec) -> R:
@@ -93,7 +93,7 @@ def with_latest_exchanges(run: R, keep: int | None, codec: Codec) -> R:
         return run
     kept = run.exchanges[-(keep + 1) :]
     dropped_items = kept[0].start
-    return replace(
+    return copy_with(
         run,
         history=codec.after_a_change(run.history[dropped_items:]),
         exchanges=tuple(Exchange(each.question, each.start - dropped_items) for each in kept),
@@ -106,4 +106,4 @@ def with_offer(run: R, tools: Sequence[Tool], instructions: str | None, codec: C
     offer = f"{zlib.crc32(to_json(described, inf_nan_mode='null')):08x}"
     if offer == run.offer:
         return run
-    return replace(run, offer=offer, history=codec.after_a_change(run.history))
+    return copy_with(run, offer=offer, history=codec.after_a_change(run.history))

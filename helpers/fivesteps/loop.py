@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from fivesteps.conversation import Call, Decision, Event, Json, ModelError, Result, RunState, Turn, replace
+from fivesteps.conversation import Call, Decision, Event, Json, ModelError, Result, RunState, Turn, copy_with
 from fivesteps.history import with_answer, with_results, with_turn, with_unique_write_ids
 from fivesteps.providers.codecs import Codec
 from fivesteps.tools.definition import Tool
@@ -68,9 +68,9 @@ def advance(run: R, setup: Setup) -> Loop[R]:
         run = yield from act_on_decisions(run, setup)
     while run.status == "running":
         if len(run.turns) >= setup.max_steps:
-            run = replace(run, status="step_limit")
+            run = copy_with(run, status="step_limit")
         elif setup.token_budget is not None and run.usage.total_tokens >= setup.token_budget:
-            run = replace(run, status="token_limit")
+            run = copy_with(run, status="token_limit")
         else:
             run = yield from take_turn(run, setup)
         yield Save(run)
@@ -85,9 +85,9 @@ def take_turn(run: R, setup: Setup) -> Loop[R]:
     # 2. Send the conversation with them.
     turn = yield Send(request)
     if turn is None:
-        return replace(run, status="cancelled")
+        return copy_with(run, status="cancelled")
     if isinstance(turn, ModelError):
-        return replace(run, status="unavailable", error=turn)
+        return copy_with(run, status="unavailable", error=turn)
 
     # 3. The model has picked calls and arguments, or has answered.
     if turn.stop not in ("calls", "answered", "paused"):
@@ -96,7 +96,7 @@ def take_turn(run: R, setup: Setup) -> Loop[R]:
     run = with_turn(run, turn)
     yield Event("turn", run, turn=turn)
     if turn.stop == "answered":
-        return replace(run, status="answered", answer=turn.text)
+        return copy_with(run, status="answered", answer=turn.text)
     if turn.stop == "paused":  # the vendor's own tools need another request
         return run
 
@@ -129,15 +129,15 @@ def run_calls(run: RunState, calls: Sequence[Call], refusal: str | None) -> Loop
 def discard(run: R, turn: Turn) -> Loop[R]:
     """An unfinished turn's calls can look valid. None runs, and the turn stays out of the history."""
     earlier = run.turns
-    run = replace(run, turns=(*earlier, turn))
+    run = copy_with(run, turns=(*earlier, turn))
     yield Event("turn", run, turn=turn)
     results = yield from run_calls(run, turn.calls, f"the turn was {turn.stop}")
-    run = replace(run, turns=(*earlier, replace(turn, results=results)))
+    run = copy_with(run, turns=(*earlier, copy_with(turn, results=results)))
 
     malformed = sum(each.stop == "malformed" for each in run.turns)
     if turn.stop == "malformed" and malformed <= MALFORMED_RETRIES:
         return run
-    return replace(run, status=turn.stop)
+    return copy_with(run, status=turn.stop)
 
 
 def act_on_decisions(run: R, setup: Setup) -> Loop[R]:

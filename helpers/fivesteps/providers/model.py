@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from fivesteps.conversation import Json, ModelError, Result, Turn, replace
+from fivesteps.conversation import Json, ModelError, Result, Turn, copy_with
 from fivesteps.drivers import Actions, callback, drive, drive_async
 from fivesteps.providers.clients import Client
 from fivesteps.providers.codecs import Codec, ToolSpec
@@ -88,8 +88,8 @@ class Model:
             elif not self._can_do_without_a_field(fault, body):
                 turn = self._turn_or_error(fault, streaming=bool(on_text))
         if turn.stop == "call_as_text" and "tools" not in request:  # with no tool on offer, it is only text
-            turn = replace(turn, stop="answered")
-        return replace(turn, request=request, started=started, seconds=perf_counter() - started)
+            turn = copy_with(turn, stop="answered")
+        return copy_with(turn, request=request, started=started, seconds=perf_counter() - started)
 
     def _post(self, body: Json) -> Actions[Any]:
         try:
