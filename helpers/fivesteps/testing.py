@@ -28,11 +28,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def cassette(request: pytest.FixtureRequest) -> Iterator["Cassette"]:
     """Replays this test's model requests from cassettes/, beside its file. See --record-cassettes."""
     from fivesteps.course.errors import SetupError
-    from fivesteps.course.modes import variables
-    from fivesteps.course.network import safe_settings
+    from fivesteps.course.modes import import_vcrpy
 
-    with variables(safe_settings()):  # vcrpy imports aiohttp, which loads certificates at once
-        from fivesteps.course.replay.for_tests import Cassette
+    import_vcrpy()
+    from fivesteps.course.replay.for_tests import Cassette
 
     test, mode = request.node, request.config.getoption("--record-cassettes") or "replay"
     try:

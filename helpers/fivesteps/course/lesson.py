@@ -12,8 +12,7 @@ from fivesteps.course import exercises, labels, privacy, show
 from fivesteps.course.choices import MAIN_FORMATS, Choices, choose
 from fivesteps.course.errors import SetupError
 from fivesteps.course.extras import LESSON_EXTRAS, install_extra
-from fivesteps.course.modes import VENDORS, choose_mode, environment, find_sources, variables
-from fivesteps.course.network import safe_settings
+from fivesteps.course.modes import VENDORS, choose_mode, environment, find_sources, import_vcrpy
 from fivesteps.course.replay.refusals import shown_plainly
 from fivesteps.course.source import Source
 from fivesteps.paths import CASSETTES, lessons
@@ -189,8 +188,9 @@ def _begin(name: str, mode: str, recording: "Recording", local_model: str | None
 
 
 def load_recording(path: Path) -> "Recording":
-    with variables(safe_settings()):  # vcrpy imports aiohttp, which loads certificates at once
-        from fivesteps.course.replay.cassette import Recording
+    import_vcrpy()
+    from fivesteps.course.replay.cassette import Recording
+
     return Recording.load(path)
 
 

@@ -1,5 +1,6 @@
 """Where each vendor's replies come from, and the environment that makes a plain SDK client go there."""
 
+import importlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -126,6 +127,12 @@ def variables(changes: dict[str, str | None]) -> Iterator[None]:
         yield
     finally:  # a variable that the learner has set since is theirs
         _set({name: value for name, value in before.items() if os.environ.get(name) == changes[name]})
+
+
+def import_vcrpy() -> None:
+    """Call this first: vcrpy imports aiohttp, which loads certificates at once and fails on bad settings."""
+    with variables(safe_settings()):
+        importlib.import_module("vcr")
 
 
 def _set(values: dict[str, str | None]) -> None:
