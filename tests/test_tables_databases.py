@@ -17,6 +17,7 @@ import pytest
 
 from fivesteps.cli import main
 from fivesteps.tables import TableError, load
+from fivesteps.tables.engines.base import fold
 from table_calls import aggregate, figures
 
 URL = os.environ.get("FIVESTEPS_POSTGRES_URL")
@@ -376,6 +377,16 @@ def test_no_folder_is_left_if_the_process_is_killed_between_calls(db, tmp_path, 
     for table in (db.load("a"), load(tmp_path / "a.csv")):
         assert call(table, column="n") == {"sum of n": 1}
         assert not list(temporary.iterdir())
+
+
+def test_every_engine_folds_as_python_does(db):
+    rng = random.Random(0)
+    letters = "aZß İς.,;'{}\\$%\u0308\u3000ＡｚＩ．，＇｛＼～１"
+    texts = ["".join(rng.choices(letters, k=rng.randrange(5))) for _ in range(300)]
+    db.run("CREATE TABLE a (n INTEGER, word TEXT);" + insert("a", enumerate(texts)))
+    folded = db.load("a", text=["word"])._source.fetch("SELECT fold(c1) FROM data ORDER BY c0")
+    assert [each for (each,) in folded] == [fold(text) or None for text in texts]
+    assert [fold(text) for text in ("Paid. ", "ｐａｉｄ．", "...", "1.5")] == ["paid", "paid", "...", "1.5"]
 
 
 def test_names_stay_names(db):

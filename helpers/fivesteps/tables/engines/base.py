@@ -20,21 +20,39 @@ Row = tuple[Any, ...]
 
 # Letters that lower() alone leaves apart, or lowers differently from one engine to the next.
 _SAME_LETTERS = {"ß": "ss", "ς": "σ", "i\u0307": "i"}
+# The full-width forms that an East Asian keyboard types, and what they stand for.
+_WIDE = "\u3000" + "".join(map(chr, range(0xFF01, 0xFF5F)))
+_NARROW = "".join(map(chr, range(0x20, 0x7F)))
+_NARROWED = str.maketrans(_WIDE, _NARROW)
+_STRAY_MARKS = ".,; "  # at the end of a value
 
 
 def fold(text: str) -> str:
     """Two values are the same if this makes them so. Each engine has it as the SQL function `fold`."""
-    text = unicodedata.normalize("NFC", text.strip(" ")).lower()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_NARROWED))
+    text = text.strip(" ").lower()
     for letter, same in _SAME_LETTERS.items():
         text = text.replace(letter, same)
-    return text
+    return text.rstrip(_STRAY_MARKS) or text
 
 
-def fold_sql(lowered: str) -> str:
-    """The rest of `fold`, around SQL that trims, composes and lowers."""
+def fold_sql(composed: str, lowered: str) -> str:
+    """`fold`, from an engine's own SQL for two steps on {0}. translate() is slow, so it is guarded."""
+    narrow = _NARROW.replace("'", "''").replace("{", "{{").replace("}", "}}")  # for a literal in a template
+    has_wide = f"regexp_replace({{0}}, '[{_WIDE[0]}{_WIDE[1]}-{_WIDE[-1]}]', '') != {{0}}"
+    text = composed.format(
+        f"CASE WHEN {has_wide} THEN translate({{0}}, '{_WIDE}', '{narrow}') ELSE {{0}} END"
+    )
+    text = lowered.format(f"trim({text}, ' ')")
     for letter, same in _SAME_LETTERS.items():
-        lowered = f"replace({lowered}, '{letter}', '{same}')"
-    return f"nullif({lowered}, '')"
+        text = f"replace({text}, '{letter}', '{same}')"
+    return without_stray_marks(text)
+
+
+def without_stray_marks(text: str) -> str:
+    """The last step of `fold`, in SQL. A value that has nothing but such marks keeps them."""
+    return rf"nullif(regexp_replace({text}, '([^{_STRAY_MARKS}])[{_STRAY_MARKS}]+$', '\1'), '')"
 
 
 def for_python(pattern: str) -> str:

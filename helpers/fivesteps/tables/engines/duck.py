@@ -31,7 +31,7 @@ class DuckDB(Engine):
     errors = (duckdb.Error,)
     changes = False  # a reader locks writers out
     functions = {
-        "fold": fold_sql("lower(nfc_normalize(trim({0}, ' ')))"),
+        "fold": fold_sql("nfc_normalize({0})", "lower({0})"),
         "matches": "regexp_matches({0}, {1})",
         "as_text": 'CAST({0} AS VARCHAR) COLLATE "binary"',
         "as_float": "CAST({0} AS DOUBLE)",

@@ -21,6 +21,7 @@ from fivesteps.tables.engines.base import (
     Row,
     fold_sql,
     quoted,
+    without_stray_marks,
 )
 from fivesteps.tables.options import TableError
 
@@ -53,9 +54,10 @@ class PostgreSQL(Engine):
         )
         self.default_schema = schema
         if knows_unicode:  # the database's own locale may be C, where lower() knows only A to Z
-            folded = fold_sql('lower(normalize(btrim({0})) COLLATE "und-x-icu") COLLATE "C"')
+            lowered = 'lower({0} COLLATE "und-x-icu") COLLATE "C"'
+            folded = fold_sql("normalize({0})", lowered)
         else:
-            folded = """(nullif(lower(btrim({0}) COLLATE "default"), '') COLLATE "C")"""
+            folded = without_stray_marks('lower(btrim({0}) COLLATE "default") COLLATE "C"')
             self.notes = ["This server lacks UTF-8 or ICU, so its own locale decides which letters match."]
         self.functions = {
             "fold": folded,
