@@ -4,6 +4,7 @@ import logging
 import time
 from asyncio import to_thread
 from collections.abc import AsyncGenerator
+from dataclasses import dataclass
 from pathlib import Path
 
 from fivesteps import Agent, AuditLog, Call, Event, Model, ModelError, Run, StillWaiting, Toolbox, Turn, User
@@ -25,6 +26,30 @@ class Refused(Exception):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
+
+
+@dataclass
+class Decided:
+    """A run whose writes have their outcomes. Whoever decided need not wait for the model's reply to them."""
+
+    run: Run
+    rest: AsyncGenerator[Event, None]
+
+    async def finish(self) -> Run:
+        """Let the model reply, for the person who asked."""
+        try:
+            async for event in self.rest:
+                self.run = event.run
+        except ModelError as error:
+            log.error("The model refused a request: %s", error)
+        return self.run
+
+
+async def until_written(events: AsyncGenerator[Event, None]) -> Decided:
+    event = await anext(events)
+    while event.run.waiting and event.kind != "end":
+        event = await anext(events)
+    return Decided(event.run, events)
 
 
 class Assistant:
@@ -87,7 +112,7 @@ class Assistant:
                     found.append(ticket(run, call) | shown)
         return found
 
-    async def decide(self, user: User, asker: str, run_id: str, call_id: str, approve: bool) -> Run:
+    async def decide(self, user: User, asker: str, run_id: str, call_id: str, approve: bool) -> Decided:
         """The write runs as the person who asked for it, with the role that they have today."""
         withdraws_their_own = user.id == asker and not approve
         if user.role != "manager" and not withdraws_their_own:
@@ -96,11 +121,7 @@ class Assistant:
         run = await self.load(people.get(asker, User(asker)), run_id)
         if call_id not in [*run.decisions, *(call.id for call in run.waiting)]:
             raise Refused(404, "That run has no such write.")
-        try:
-            return await run.resume_async({call_id: approve}, by=user)
-        except ModelError as error:  # which comes after the write, so they must still hear of that
-            log.error("The model refused a request: %s", error)
-            return await self.load(people[asker], run_id)
+        return await until_written(run.resume_events({call_id: approve}, by=user))
 
     def explain(self, error: Exception) -> str:
         """Words for the user. Those of an unexpected error may hold anything, so they go only to the log."""

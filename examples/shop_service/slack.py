@@ -60,18 +60,22 @@ class Bot:
         thread = {"channel": body["channel"]["id"], "thread_ts": message["thread_ts"]}
         try:  # everyone in the channel sees the buttons, so what counts is who clicked
             user = await self._person(body["user"]["id"])
-            run = await self.assistant.decide(user, **write, approve=action["action_id"] == "approve")
+            decided = await self.assistant.decide(user, **write, approve=action["action_id"] == "approve")
         except Exception as error:
             await self._whisper(thread, body["user"]["id"], self.assistant.explain(error))
             return
-        became = outcome(run, write["call_id"])
+        try:
+            await self._show_verdict(thread, message, outcome(decided.run, write["call_id"]))
+        finally:  # the asker gets their answer even if Slack refuses that change
+            await self._report(thread, await decided.finish())
+
+    async def _show_verdict(self, thread: Json, message: Json, became: Json) -> None:
         verdict = "Approved" if became["approved"] else "Denied"
         verdict += f" by {became['by']}. Outcome: {became['outcome']}."
         without_buttons = [message["blocks"][0], _section(verdict)]
         await self.client.chat_update(
             channel=thread["channel"], ts=message["ts"], text=escaped(verdict), blocks=without_buttons
         )
-        await self._report(thread, run)
 
     async def _report(self, thread: Json, run: Run) -> None:
         """Post the answer, or buttons for each write. A double click gets here twice with the same run."""

@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from typing import Annotated, Any
 
-from fastapi import Depends, FastAPI, HTTPException, Request
+from fastapi import BackgroundTasks, Depends, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
@@ -80,10 +80,11 @@ def web_app(assistant: Assistant) -> FastAPI:
         return await assistant.approvals(user)
 
     @app.post("/approvals")
-    async def decide(decision: Decision, user: SignedIn) -> dict[str, Any]:
+    async def decide(decision: Decision, user: SignedIn, afterwards: BackgroundTasks) -> dict[str, Any]:
         """Not a stream, so a manager who closes the tab can't cut a write short."""
-        run = await assistant.decide(user, **decision.model_dump())
-        return outcome(run, decision.call_id)
+        decided = await assistant.decide(user, **decision.model_dump())
+        afterwards.add_task(decided.finish)
+        return outcome(decided.run, decision.call_id)
 
     @app.get("/costs")
     def costs(user: SignedIn) -> list[dict[str, Any]]:

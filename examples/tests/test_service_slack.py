@@ -40,6 +40,17 @@ def test_an_event_is_acknowledged_before_the_model_answers(slack):
         assert slack.wait_for(1)[0]["text"] == "In time."
 
 
+def test_the_buttons_give_way_to_the_outcome_before_the_model_replies(slack):
+    shown = threading.Event()
+    with serving(slack, REFUND, lambda _: "In time." if shown.wait(30) else "Late.") as site:
+        slack.send(site.url, slack.mention("UANA", "Refund 16715"))
+        [buttons] = slack.wait_for(1)
+        slack.send(site.url, slack.click("UMARA", buttons, "approve"))
+        assert slack.wait_for(2)[1]["text"] == "Approved by mara. Outcome: ok."
+        shown.set()
+        assert slack.wait_for(3)[2]["text"] == "In time."
+
+
 def test_a_thread_is_a_conversation_for_each_person_in_it(slack):
     with serving(slack, "First.", "Second.") as site:
         opening = slack.mention("UANA", "Hi")

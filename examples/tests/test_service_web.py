@@ -1,5 +1,6 @@
 """The HTTP API, on a real socket. Scripts play the model, so these test our code and nothing else."""
 
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -95,6 +96,19 @@ def test_many_clicks_refund_once_and_another_process_counts_the_refund(tmp_path)
         other.ana.headers = site.ana.headers
         before = amount(Shop().revenue("Bucharest", "2026-05")["revenue_lei"])
         assert amount(ask(other.ana)["answer"]) == before - 279
+
+
+def test_a_manager_hears_the_outcome_before_the_model_replies():
+    heard = threading.Event()
+    with serving(REFUND, lambda _: "In time." if heard.wait(30) else "Late.") as site:
+        run_id = ask(site.ana)["run_id"]
+        [waiting] = site.mara.get("/approvals").json()
+        assert decide(site, waiting).json()["outcome"] == "ok"
+        site.mara.close()
+        heard.set()
+        while (run := site.ana.get(f"/runs/{run_id}").json())["status"] == "running":
+            time.sleep(0.02)
+        assert run["answer"] == "In time."
 
 
 def test_writes_run_in_their_order_whichever_is_decided_first():
