@@ -13,6 +13,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -315,3 +316,29 @@ def test_a_fork_waits_for_another_threads_transaction(tmp_path):
     child.start()
     child.join(60)
     assert child.exitcode == 1
+
+
+def test_writes_that_wait_together_share_commits_and_fail_alone(tmp_path):
+    database, commits = Database(f"sqlite:///{tmp_path / 'runs.db'}"), []
+    with database.transaction() as connection:
+        connection.execute(sql.text("CREATE TABLE seen (n INTEGER)"))
+
+    def write(n, connection):
+        connection.execute(sql.text("INSERT INTO seen VALUES (:n)"), {"n": n})
+        if n == 40:
+            raise RunTaken
+
+    async def all_at_once():
+        with database.transaction():  # so that none can start until all wait
+            tasks = [asyncio.create_task(database.writing(partial(write, n)).awaitable()) for n in range(100)]
+            await asyncio.sleep(0)
+            tasks[7].cancel()
+            sql.event.listen(database.engine, "commit", commits.append)
+        return await asyncio.gather(*tasks, return_exceptions=True)
+
+    outcomes = asyncio.run(all_at_once())
+    failed = {n: type(outcome) for n, outcome in enumerate(outcomes) if outcome}
+    assert failed == {7: asyncio.CancelledError, 40: RunTaken}
+    assert len(commits) < 12
+    with database.transaction() as connection:
+        assert list(connection.scalars(sql.text("SELECT n FROM seen"))) == [n for n in range(100) if n != 40]

@@ -66,14 +66,26 @@ def in_thread(function: Callable[[], Any]) -> Action:
     async def off_the_loop() -> Any:
         import asyncio
 
-        pending = asyncio.ensure_future(asyncio.to_thread(function))
-        try:
-            return await asyncio.shield(pending)
-        except asyncio.CancelledError:
-            await _shielded(asyncio.wait([pending]))
-            raise
+        return await seen_through(asyncio.to_thread(function))
 
     return Action(function, off_the_loop)
+
+
+async def seen_through(work: Awaitable[T]) -> T:
+    """Await it. A cancellation is held back until it has ended."""
+    import asyncio
+
+    pending = asyncio.ensure_future(work)
+    try:
+        return await asyncio.shield(pending)
+    except asyncio.CancelledError:
+        await _shielded(asyncio.wait([pending]))
+        raise
+
+
+def as_one(start: Callable[[], Actions[Any]]) -> Action:
+    """Waiting code, as a single action."""
+    return Action(lambda: drive(start()), lambda: drive_async(start()))
 
 
 def callback(function: Callable[[Any], object], argument: object) -> Action:

@@ -14,12 +14,18 @@ from functools import partial
 import sqlalchemy as sql
 
 from fivesteps.conversation import Json, RunState, new_id
-from fivesteps.drivers import Action, done, in_thread
+from fivesteps.drivers import Action, Actions, as_one, done, in_thread
 from fivesteps.keeping import Overtaken
 from fivesteps.store import format
 from fivesteps.store.connection import RUNS, Database
 
 log = logging.getLogger("fivesteps")
+
+# Built once, since building a statement costs more than running it.
+_INSERT = RUNS.insert()
+_UPDATE_OURS = RUNS.update().where(
+    RUNS.c.id == sql.bindparam("run_id"), RUNS.c.holder == sql.bindparam("ours")
+)
 
 
 class RunNotFound(LookupError):
@@ -80,28 +86,27 @@ class RowClaim:
         self._held = False
 
     def create(self, run: RunState, earlier_runs: int | None = None) -> Action:
-        return in_thread(partial(self._create, run, earlier_runs))
+        return self._database.writing(partial(self._create, run, earlier_runs))
 
     def take(self) -> Action:
         return in_thread(self._take)
 
     def save(self, run: RunState) -> Action:
-        return in_thread(partial(self._save, run))
+        return self._database.writing(partial(self._save, run))
 
     def release(self) -> Action:
         self._heartbeat.discard(self._holder)
         if not self._held:
             return done(None)
         self._held = False
-        return in_thread(self._release)
+        return as_one(self._releasing)
 
-    def _create(self, run: RunState, earlier_runs: int | None) -> None:
+    def _create(self, run: RunState, earlier_runs: int | None, connection: sql.Connection) -> None:
         user_id = None if run.user is None else str(run.user.id)
         names = {"id": run.id, "conversation_id": run.conversation_id, "user_id": user_id}
-        with self._database.transaction() as connection:
-            connection.execute(RUNS.insert(), names | _columns(run) | self._lease())
-            if earlier_runs is not None and _count_alone(connection, run.conversation_id) != earlier_runs + 1:
-                raise Overtaken  # which undoes the insert
+        connection.execute(_INSERT, names | _columns(run) | self._lease())
+        if earlier_runs is not None and _count_alone(connection, run.conversation_id) != earlier_runs + 1:
+            raise Overtaken  # which undoes the insert
         self._hold()
 
     def _take(self) -> RunState | None:
@@ -117,18 +122,13 @@ class RowClaim:
         self._hold()
         return format.loads(text)
 
-    def _save(self, run: RunState) -> None:
-        with self._database.transaction() as connection:
-            saved = connection.execute(
-                RUNS.update().where(self._ours()), _columns(run) | self._lease()
-            ).rowcount
-        if not saved:
+    def _save(self, run: RunState, connection: sql.Connection) -> None:
+        if not self._update(connection, _columns(run) | self._lease()):
             raise RunTaken("This run was deleted, or taken over by another process. Load it again to go on.")
 
-    def _release(self) -> None:
+    def _releasing(self) -> Actions[None]:
         try:
-            with self._database.transaction() as connection:
-                connection.execute(RUNS.update().where(self._ours()), {"holder": None, "held_until": 0})
+            yield self._database.writing(partial(self._update, changes={"holder": None, "held_until": 0}))
         except sql.exc.SQLAlchemyError as error:  # it lapses in a moment anyway
             log.warning("The claim on a run could not be released: %s", error)
 
@@ -136,8 +136,10 @@ class RowClaim:
         self._held = True
         self._heartbeat.add(self._holder, self._run_id)
 
-    def _ours(self) -> sql.ColumnElement[bool]:
-        return sql.and_(RUNS.c.id == self._run_id, RUNS.c.holder == self._holder)
+    def _update(self, connection: sql.Connection, changes: Json) -> bool:
+        """Whether the row was still ours to change."""
+        ours = {"run_id": self._run_id, "ours": self._holder}
+        return bool(connection.execute(_UPDATE_OURS, changes | ours).rowcount)
 
     def _lease(self) -> Json:
         return {"holder": self._holder, "held_until": time.time() + self._heartbeat.lease}

@@ -1,5 +1,6 @@
 """The table of runs, and transactions on it that are safe among threads and after a fork."""
 
+import asyncio
 import os
 import threading
 from collections.abc import Iterator
@@ -7,6 +8,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 import sqlalchemy as sql
+
+from fivesteps.drivers import Action, in_thread, seen_through
+from fivesteps.store.batches import Batches, Write
 
 RUNS = sql.Table(
     "fivesteps_runs",
@@ -40,15 +44,33 @@ class Database:
         self._one_writer: AbstractContextManager[object] = nullcontext()
         if self.engine.dialect.name == "sqlite":
             self._one_writer = _ONE_IN_SQLITE
+        self._batches = Batches(self.transaction)
         self._create_table()
 
     @contextmanager
     def transaction(self) -> Iterator[sql.Connection]:
-        if self._pid != os.getpid():  # the parent's connections are the parent's
-            self.engine.dispose(close=False)
-            self._pid = os.getpid()
+        self._notice_a_fork()
         with self._one_writer, self.engine.begin() as connection:
             yield connection
+
+    def writing(self, write: Write) -> Action:
+        """Run it and commit. In async code on SQLite, it shares the commit with any others that wait."""
+
+        def alone() -> None:
+            with self.transaction() as connection:
+                write(connection)
+
+        async def with_others() -> None:
+            self._notice_a_fork()
+            await seen_through(asyncio.wrap_future(self._batches.add(write)))
+
+        return Action(alone, with_others) if self.engine.dialect.name == "sqlite" else in_thread(alone)
+
+    def _notice_a_fork(self) -> None:
+        if self._pid != os.getpid():  # the parent's connections and writes are the parent's
+            self.engine.dispose(close=False)
+            self._batches = Batches(self.transaction)
+            self._pid = os.getpid()
 
     def _create_table(self) -> None:
         try:

@@ -1,7 +1,6 @@
 """A run as versioned JSON. docs/services.md describes every field."""
 
 import json
-from dataclasses import asdict
 
 from fivesteps.conversation import (
     Call,
@@ -41,7 +40,7 @@ def dumps(run: RunState) -> str:
     data |= {
         "user": _write_user(run.user),
         "history": run.history,
-        "exchanges": [asdict(each) for each in run.exchanges],
+        "exchanges": [vars(each) for each in run.exchanges],
         "turns": [_write_turn(turn) for turn in run.turns],
         "write_ids": run.write_ids,
         "decisions": {
@@ -86,11 +85,11 @@ def _write_error(error: ModelError | None) -> Json | None:
 def _write_turn(turn: Turn) -> Json:
     """Without its request, which only repeats the history, the tools and the instructions."""
     return {name: getattr(turn, name) for name in _PLAIN_TURN_FIELDS} | {
-        "usage": asdict(turn.usage),
+        "usage": vars(turn.usage),
         "items": turn.items,
-        "calls": [asdict(call) for call in turn.calls],
+        "calls": [vars(call) for call in turn.calls],
         "results": [
-            {"call": asdict(each.call), "content": each.content, "error": each.error, "seconds": each.seconds}
+            {"call": vars(each.call), "content": each.content, "error": each.error, "seconds": each.seconds}
             for each in turn.results
         ],
     }
