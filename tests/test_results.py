@@ -98,6 +98,19 @@ def test_only_declared_columns_leave(count):
     assert "0700" not in content
 
 
+@pytest.mark.parametrize("count", [1, 5000])
+def test_columns_refuse_rows_that_have_no_names(count):
+    row = ("Ana", "ana@example.com")
+    for value in (row, [row] * count, (row,) * count, iter([row] * count), {"rows": [row] * count}):
+        result = returning(value, columns=["rows", "name"])
+        assert result.error == "unusable_result"
+        assert "plain tuple" in str(result.exception)
+    assert returning([row]).ok
+    assert returning(({"name": ("Ana", "Pop"), "email": ""},), columns=["name"]).value == [
+        {"name": ["Ana", "Pop"]}
+    ]
+
+
 @pytest.mark.parametrize(
     "leak",
     [

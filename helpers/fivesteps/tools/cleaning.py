@@ -45,6 +45,8 @@ class Cleaner:
     def open(self, value: Any) -> Any:
         """The outermost layer as a JSON type, with only the declared keys."""
         value = as_json_type(value)
+        if isinstance(value, list) and value:
+            self.check_row(value[0])
         if not isinstance(value, dict) or not value:
             return value
         record = {key if type(key) is str else str(as_json_type(key)): item for key, item in value.items()}
@@ -55,6 +57,16 @@ class Cleaner:
         if not record:
             return LEFT_OUT
         return _without_credentials(record) if self.redacts else record
+
+    def check_row(self, row: Any) -> None:
+        """A cursor's plain tuples have no names, so `columns` would let every value through."""
+        if self.columns is None or type(row) is not tuple:
+            return
+        if not all(isinstance(as_json_type(each), dict | list) for each in row):
+            raise ValueError(
+                f"columns={list(self.columns)} can't filter a row that is a plain tuple. "
+                "Return dicts, or rows with names such as sqlite3.Row."
+            )
 
     def check_columns(self) -> None:
         """If `columns` let nothing through, the model would report that there is no data."""

@@ -25,6 +25,7 @@ def encode(value: Any, cap: int, columns: Collection[str] | None = None, redacts
         if len(value) > MAX_YIELDED:
             raise ValueError(f"the tool yielded more than {MAX_YIELDED:,} items")
     cutter = _Cutter(Cleaner(columns, redacts))
+    cutter.cleaner.check_row(value)
     text = _within(cap, as_json_type(value), cutter)
     cutter.cleaner.check_columns()
     return text
