@@ -2,11 +2,13 @@
 
 import ast
 import difflib
+import os
 import re
 import sys
 from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from jupyter_client import KernelManager
@@ -110,7 +112,8 @@ def sanitised(text):
 def after_run_all(name):
     manager = KernelManager(transport_encryption="auto")
     manager.kernel_spec.argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-    manager.start_kernel(cwd=str(NOTEBOOKS))
+    temporary = TemporaryDirectory(ignore_cleanup_errors=True)  # a killed kernel can't remove its own files
+    manager.start_kernel(cwd=str(NOTEBOOKS), env=os.environ | {"TMPDIR": temporary.name})
     client = manager.client()
     try:
         client.start_channels()
@@ -119,3 +122,4 @@ def after_run_all(name):
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
+        temporary.cleanup()

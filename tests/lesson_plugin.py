@@ -1,6 +1,7 @@
 """Runs test_lessons.py in the kernel that nbval has just taken through the lesson, to save a Run All."""
 
 from functools import cached_property
+from tempfile import TemporaryDirectory
 
 import pytest
 from nbval.plugin import IPyNbFile
@@ -42,6 +43,17 @@ class Lesson(IPyNbFile):
         for name, test in vars(test_lessons).items():
             if name.startswith("test_") and self._is_wanted(test):
                 yield pytest.Function.from_parent(self, name=name, callobj=self._with_the_kernel(test))
+
+    def setup(self):
+        """nbval kills its kernel, which then can't remove its temporary files."""
+        self._temporary = TemporaryDirectory(ignore_cleanup_errors=True)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TMPDIR", self._temporary.name)
+            super().setup()
+
+    def teardown(self):
+        super().teardown()
+        self._temporary.cleanup()
 
     def _is_wanted(self, test):
         marks = [mark.name for mark in getattr(test, "pytestmark", [])]
