@@ -2,8 +2,10 @@
 
 import logging
 import time
-from asyncio import to_thread
+from asyncio import Semaphore, to_thread
+from collections import defaultdict
 from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from shop_service.tools import shop_tools
 
 LONGEST_QUESTION = 2000  # characters
 DAILY_TOKENS = 200_000  # for each person, in any 24 hours
+AT_ONCE = 3  # questions of one person, in each process; the rest wait their turn
 
 log = logging.getLogger("shop_service")
 
@@ -63,6 +66,7 @@ class Assistant:
         self.books = Books(folder / "books.db")
         self.store = RunStore(f"sqlite:///{folder / 'runs.db'}")
         self.priced_as = priced_as or model.name
+        self._places: dict[int | str, Semaphore] = defaultdict(lambda: Semaphore(AT_ONCE))
         self.agent = Agent(
             model,
             Toolbox(shop_tools(self.shop, self.books), audit=AuditLog(folder / "audit.jsonl")),
@@ -83,13 +87,13 @@ class Assistant:
         if not question.strip() or len(question) > LONGEST_QUESTION:
             raise Refused(422, f"Ask a question of 1 to {LONGEST_QUESTION:,} characters.")
         await self._check_allowance(user)
-        return self.agent.events(question, user=user, conversation=conversation)
+        return self._in_turn(user, self.agent.events(question, user=user, conversation=conversation))
 
     async def resume(self, user: User, run_id: str) -> AsyncGenerator[Event, None]:
         """Go on after a disconnect, a crash or a model that was down. It decides nothing."""
         run = await self.load(user, run_id)
         await self._check_allowance(user)
-        return run.resume_events()
+        return self._in_turn(user, run.resume_events())
 
     async def load(self, user: User, run_id: str) -> Run:
         try:
@@ -131,6 +135,13 @@ class Assistant:
             return "This conversation waits for a manager's decision. Deny the write, or ask in a new one."
         log.error("A request failed: %s", error, exc_info=not isinstance(error, ModelError))
         return self.apology
+
+    async def _in_turn(self, user: User, events: AsyncGenerator[Event, None]) -> AsyncGenerator[Event, None]:
+        """Or a thousand questions sent together would all pass the check before any was billed."""
+        async with self._places[user.id], aclosing(events):
+            await self._check_allowance(user)
+            async for event in events:
+                yield event
 
     async def _check_allowance(self, user: User) -> None:
         if await to_thread(self.books.tokens_since, user, time.time() - 24 * 3600) >= DAILY_TOKENS:

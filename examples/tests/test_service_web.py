@@ -169,3 +169,12 @@ def test_costs_and_the_allowance_are_each_persons_own(monkeypatch):
         monkeypatch.setattr(assistant, "DAILY_TOKENS", ana["input_tokens"])
         assert site.ana.post("/questions", json={"text": "More"}).status_code == 429
         assert ask(site.radu)["answer"] == "One."
+
+
+def test_questions_sent_together_do_not_all_get_past_the_allowance(monkeypatch):
+    monkeypatch.setattr(assistant, "DAILY_TOKENS", 1)
+    with serving("Hello.") as site, ThreadPoolExecutor(12) as pool:
+        replies = list(pool.map(lambda _: site.ana.post("/questions", json={"text": "Hi"}).text, range(12)))
+        answered = len(site.ana.get("/runs").json())
+    assert 1 <= answered <= assistant.AT_ONCE
+    assert sum("allowance" in reply for reply in replies) == 12 - answered
