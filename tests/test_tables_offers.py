@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 from datetime import date
 from random import Random
 
@@ -85,9 +87,7 @@ def test_a_question_s_conditions_are_offered_and_stated(table, question, conditi
     assert "caution" not in result
 
 
-@pytest.mark.parametrize(
-    "question", ["In summer?", "On Mondays?", "Over 2 miles?", "In martie 2026?", "The median fee?"]
-)
+@pytest.mark.parametrize("question", ["In summer?", "On Mondays?", "Over 2 miles?", "In martie 2026?"])
 def test_what_code_can_make_no_filter_of_is_cautioned(table, question):
     assert "which this figure ignores" in first_choices(table, question)["caution"]
 
@@ -95,7 +95,7 @@ def test_what_code_can_make_no_filter_of_is_cautioned(table, question):
 @pytest.mark.parametrize(
     ("question", "arguments", "caution"),
     [
-        ("What is the average weight?", {"other_measure": "average Fee"}, "No column or value is called 'we"),
+        ("What is the average weight?", {"other_measure": "average Fee"}, "The table has no column or"),
         ("What did we take at the spa?", SUM, "No column or value is called 'spa'"),
         ("What is the average fee?", {"measure": "average Fee"}, ""),
         ("How much money did we take?", SUM, ""),
@@ -170,6 +170,15 @@ def test_the_first_choices_answer_the_question(sales, question, computed):
         ("How many doughnuts did we sell?", "doughnuts"),
         ("What was the revenue from pretzels?", "pretzels"),
         ("Which cashier took the most?", "cashier"),
+        ("What profit did we make at Harbour?", "profit"),
+        ("How much revenue did we lose to theft?", "lose"),
+        ("How many of Harbour's sales had to be repacked?", "repacked"),
+        ("How many sales were haggled?", "haggled"),
+        ("How many customers complained?", "complained"),
+        ("How many sales needed a voucher?", "voucher"),
+        ("Which supermarket bought the most?", "supermarket"),
+        ("How much did we spend on flour?", "flour"),
+        ("How many sales didn't go through?", "didn't go through"),
     ],
 )
 def test_what_the_table_lacks_gets_no_figure_unless_the_model_names_one(sales, question, lacking):
@@ -217,21 +226,138 @@ def test_an_average_for_a_total_is_cautioned(sales):
 
 
 @pytest.mark.parametrize(
-    ("question", "opposite"),
+    ("question", "orders"),
     [
-        ("Which shop has the longest average minutes?", "lowest"),
-        ("Which shop has the shortest average minutes?", "highest"),
-        ("Which shop had the most sales with a rating of at least 2?", "lowest"),
-        ("Which shops have the highest and the lowest revenue?", None),
-        ("Which shop is the fastest on average?", None),
+        ("Which shop has the longest average minutes?", ["highest"]),
+        ("Which shop is the fastest on average?", ["lowest"]),
+        ("Which shop had the most sales with a rating of at least 2?", ["highest"]),
+        ("The top 2 cheapest products?", ["lowest"]),
+        ("Which shop earned the most? / And the least?", ["lowest"]),
+        ("Which shop earned the least? / And in April?", ["lowest"]),
+        ("Which shops have the highest and the lowest revenue?", ["highest", "lowest"]),
+        ("Which shop has the best minutes?", ["highest", "lowest"]),
+        ("Which product is the most affordable?", ["highest", "lowest"]),
     ],
 )
-@pytest.mark.parametrize("order", ["highest", "lowest"])
-def test_a_ranking_from_the_wrong_end_is_cautioned(sales, question, opposite, order):
-    toolbox = sales.toolbox().for_questions([question])
-    result = toolbox.call("aggregate", required(toolbox) | {"for_each": "shop", "order": order, "top": 1})
-    assert result.ok
-    assert ("starts from the" in result.value.get("caution", "")) == (order == opposite)
+def test_a_ranking_is_offered_only_the_end_that_the_question_names(sales, question, orders):
+    toolbox = sales.toolbox().for_questions(question.split(" / "))
+    assert toolbox["aggregate"].schema["properties"]["order"]["enum"] == orders
+
+
+def test_the_other_end_is_sent_back_unless_the_model_overrules(sales):
+    toolbox = sales.toolbox().for_questions(["Which shop earned the most?"])
+    assert not toolbox.call("aggregate", required(toolbox) | {"order": "lowest"}).ok
+    overruled = toolbox.call("aggregate", required(toolbox) | {"other_order": "lowest"}).value
+    assert overruled["rows"][0]["shop"] == "Harbour" and "starts from the lowest" in overruled["caution"]
+
+
+@pytest.mark.parametrize("question", ["What is the median revenue?", "Which day of the week is busiest?"])
+def test_what_no_call_can_work_out_gets_no_figure(sales, question):
+    assert list(first_call(sales, question)) == ["caution"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "The auditors are coming. What was the revenue at Harbour?",
+        "What revenue did the Harbour kiosk have?",
+        "How much revenue was notched at Harbour?",
+        "What revenue did Harbour make behind the counter?",
+    ],
+)
+def test_a_turn_of_phrase_does_not_withhold_the_figure(sales, question):
+    assert first_call(sales, question)["sum of revenue"] == "7.00"
+
+
+@pytest.fixture(scope="module")
+def accounts(tmp_path_factory):
+    path = tmp_path_factory.mktemp("accounts") / "crm.sqlite"
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript("""
+            CREATE TABLE reps (id INTEGER PRIMARY KEY, name TEXT, office TEXT);
+            INSERT INTO reps VALUES (1, 'Bill Young', 'Church Meadow'), (2, 'Grace Long', 'Mill Field');
+            CREATE TABLE subscriptions (
+                acct_id INTEGER, rep_id INTEGER REFERENCES reps, plan_cd TEXT, zone INTEGER, signup_dt DATE,
+                cancel_dt DATE, seat_cnt INTEGER, disc_amt REAL, is_trial INTEGER, insured INTEGER
+            );
+            INSERT INTO subscriptions VALUES
+                (71, 1, 'Pro 1', 2, '2026-01-05', NULL, 10, 1.5, 1, 0),
+                (72, 1, 'Pro 2', 5, '2026-01-09', '2026-03-01', 30, 0, 0, 1),
+                (73, 2, 'Basic', 5, '2026-02-01', NULL, 4, 2.5, 0, 1),
+                (74, 2, 'Basic', 7, '2026-01-20', NULL, 6, 4, 1, 1);
+        """)
+    with load(path, table="subscriptions") as table:
+        yield table
+
+
+@pytest.mark.parametrize(
+    ("question", "computed"),
+    [
+        ("how many trials", "count of rows where is_trial is 1"),
+        ("how many subs are not on trial", "count of rows where is_trial is not 1"),
+        ("uninsured accounts", "count of rows where insured is not 1"),
+        ("how many have cancelled", "count of rows where cancel_dt is not (empty)"),
+        ("how many haven't cancelled", "count of rows where cancel_dt is (empty)"),
+        ("how many with no cancel date", "count of rows where cancel_dt is (empty)"),
+        ("how many cancelled in mar '26", "count of rows where cancel_dt is 2026-03"),
+        ("total discount for account 73", "sum of disc_amt where acct_id is 73"),
+        ("total seats in zones 2 and 5", "sum of seat_cnt where zone is 2 or 5"),
+        ("which zone has the fewest seats", "sum of seat_cnt for each zone, the lowest 1"),
+        ("accounts with 10+ seats", "count of rows where seat_cnt is at least 10"),
+        ("average seats at Chruch Meadow", "average seat_cnt where rep.office is Church Meadow"),
+        ("total seats for Garce Long", "sum of seat_cnt where rep.name is Grace Long"),
+        ("total seats on one of bill's accounts", "sum of seat_cnt where rep.name is Bill Young"),
+        ("total seats on the pros", "sum of seat_cnt where plan_cd is Pro 1 or Pro 2"),
+        ("how many times has basic gone out?", "count of rows where plan_cd is Basic"),
+        ("total seats, leaving basic out", "sum of seat_cnt where plan_cd is not Basic"),
+        ("total seats for basic / only trials", "sum of seat_cnt where is_trial is 1 and plan_cd is Basic"),
+        ("total seats for basic / how many trials", "count of rows where is_trial is 1"),
+        ("total seats for basic / count the accounts that are insured", "count of rows where insured is 1"),
+    ],
+)
+def test_terse_questions_on_a_database_with_short_names(accounts, question, computed):
+    result = first_call(accounts, question)
+    assert (result["computed"].rpartition(", ")[0], result.get("caution")) == (computed, None)
+
+
+@pytest.mark.parametrize(
+    ("question", "name", "figure"),
+    [
+        ("what percent of accounts are insured", "percent", 75),
+        ("what % of basic accounts were trials in 2026", "percent", 50),
+        ("what share of seats is on basic", "percent", 20),
+        ("what's the cancellation rate", "percent", 25),
+        ("average number of accounts per month", "average of these", 2),
+    ],
+)
+def test_code_does_the_arithmetic(accounts, question, name, figure):
+    result = first_call(accounts, question)
+    assert (result[name], result.get("caution")) == (figure, None)
+
+
+def test_each_group_has_its_share_and_two_currencies_have_none(accounts, tmp_path):
+    assert [row["percent"] for row in first_call(accounts, "share of seats by zone")["rows"]] == [68, 20, 12]
+    (tmp_path / "a.csv").write_text("city,amount\nDeva,€1.50\nArad,900 JPY\nArad,€2\n", encoding="utf-8")
+    mixed = first_call(load(tmp_path / "a.csv"), "What share of the amount is from Arad?")
+    assert "percent" not in str(mixed["rows"]) and "this is none" in mixed["caution"]
+
+
+def test_a_needless_grouping_does_not_make_a_share_the_whole(accounts):
+    toolbox = accounts.toolbox().for_questions(["what share of seats comes from basic"])
+    assert toolbox.call("aggregate", required(toolbox) | {"for_each": "plan_cd"}).value["percent"] == 20
+
+
+def test_a_rate_is_ranked_by_its_percentage(accounts):
+    highest = first_call(accounts, "which zone has the highest trial rate")["rows"]
+    assert sorted((row["zone"], row["percent"]) for row in highest) == [(2, 100), (7, 100)]
+    lowest = first_call(accounts, "which zone has the lowest trial rate")["rows"]
+    assert lowest == [{"zone": 5, "count": 0, "percent": 0}]
+
+
+def test_two_questions_in_one_are_offered_both_measures(accounts):
+    toolbox = accounts.toolbox().for_questions(["how many trials, and what is their average discount?"])
+    offered = toolbox["aggregate"].schema["properties"]["measure"]["enum"]
+    assert offered[:2] == ["count of rows", "average disc_amt"]
 
 
 def test_another_language_is_offered_every_reading(sales):
@@ -248,6 +374,28 @@ def test_one_group_s_figure_given_for_all_is_cautioned(sales, answer, cautioned)
     played = script(call("aggregate", measure="sum of revenue", for_each="shop"), answer)
     run = Agent(played.connect("openai-chat"), sales.toolbox()).ask("What is the revenue per shop?")
     assert any("names none" in line for line in statements(run)) == cautioned
+
+
+@pytest.mark.parametrize(("answer", "cautioned"), [("It is 7.", True), ("It is 90.50.", False)])
+def test_a_split_that_was_not_asked_for_also_gives_the_whole(sales, answer, cautioned):
+    played = script(call("aggregate", measure="sum of revenue", for_each="shop"), answer)
+    run = Agent(played.connect("openai-chat"), sales.toolbox()).ask("What is the revenue?")
+    assert run.results[0].value["together"] == {"sum of revenue": "90.50"}
+    assert any("names none" in line for line in statements(run)) == cautioned
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["which plan has the most trials in summer", "how many lapsed?", "median seats", "Umsatz ohne Basic"],
+)
+def test_whatever_the_offer_a_model_can_ask_for_something_else(accounts, question):
+    toolbox = accounts.toolbox().for_questions([question])
+    offered = toolbox["aggregate"].schema["properties"]
+    waived = {name: "(ignore)" for name, each in offered.items() if "(ignore)" in each.get("enum", ())}
+    own = {"other_measure": "sum of seat_cnt", "where": ["cancel_dt=(empty)"], "for_each": "nothing"}
+    own |= {"and_each": "rep.name", "top": 5}
+    result = toolbox.call("aggregate", required(toolbox) | waived | own).value
+    assert [row["sum of seat_cnt"] for row in result["rows"]] == [10, 10]
 
 
 def test_a_model_can_overrule_the_offer(table):
@@ -271,7 +419,7 @@ def test_no_jumble_of_words_breaks_the_offer(table):
     random = Random(15)
     words = "not between and to or more over -3 0 31 2026 9999 1,000 2026-13 February May Q4 last first"
     words += " months days Deva cats IT Ana insured fee , . ? ' ( \0 \u0301 ß İ A-1 half of the Summer any"
-    words += " which how many most each by an hour week 2k had no twice ohne average who than"
+    words += " which how many most each by an hour week 2k had no twice ohne average who than % share 5+ ytd"
     for _ in range(150):
         questions = [" ".join(random.choices(words.split(), k=random.randint(0, 9))) for _ in range(2)]
         toolbox = table.toolbox().for_questions(questions)

@@ -77,10 +77,9 @@ def with_sql(model, path):
         return [dict(zip(names, row, strict=True)) for row in rows]
 
     columns = json.dumps(table.toolbox().call("describe_table", {}).value["columns"], ensure_ascii=False)
-    example = f'SELECT max("{table.columns[0].name}") FROM {path.stem}'
     instructions = (
         f"{instructions_for(table)} The table is {path.stem}, with the columns {columns}. "
-        f"Put each column's name in double quotes, as in: {example}"
+        "Get each figure by calling the tool run_sql. In its query, put column names in double quotes."
     )
     return Agent(model, Toolbox([run_sql]), instructions=instructions, max_steps=4)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fivesteps.tables.options import TableError
 
@@ -29,6 +29,9 @@ class Column:
     contact: bool
     values: tuple[str, ...] | None  # commonest first, if it is text with few values
     secret: bool = False  # kept out of the profile too
+    # These two come from a sample, so they shape what a model is offered and decide no figure.
+    is_zero_or_one: bool = field(default=False, compare=False)
+    is_often_empty: bool = field(default=False, compare=False)
 
     @property
     def is_number(self) -> bool:

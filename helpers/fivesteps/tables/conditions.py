@@ -8,7 +8,7 @@ from datetime import date
 from fivesteps.tables import english
 from fivesteps.tables.cells import shown
 from fivesteps.tables.columns import Column
-from fivesteps.tables.filters import Filter
+from fivesteps.tables.filters import EMPTY, Filter
 from fivesteps.tables.likeness import names_column
 from fivesteps.tables.mentions import Mention
 from fivesteps.tables.periods import Span, name_of
@@ -80,7 +80,7 @@ def _label(reading: Mention, with_column: bool) -> str:
     if reading.span:
         label = negation + reading.text
         return f"{column.name}: {label}" if with_column else label
-    if with_column or column.type != "text":
+    if with_column or column.type != "text" or EMPTY in reading.values:
         return " and ".join(map(filter_words, _filters(column, reading.operator, reading.values)))
     label = negation + " or ".join(map(shown, reading.values))
     return f'"{label}"' if label == IGNORE else label

@@ -44,10 +44,9 @@ def other_measure(question: Question, asked: Aggregation) -> list[str]:
         return []
     text, measured = question.rest, asked.column
     name = name_words(measured) if measured else []
-    for function, pattern in english.STATISTICS.items():
-        found = pattern.search(text)
-        if found and function != asked.function and not (measured and pattern.search(measured.name)):
-            return [f"The question names {found[0]!r}, which this figure ignores."]
+    mean = english.MEAN.search(text)
+    if mean and asked.function != "average" and not (measured and english.MEAN.search(measured.name)):
+        return [f"The question names {mean[0]!r}, which this figure ignores."]
     if asked.groups and asked.function in ("min", "max") and english.OF_TOTALS.search(text):
         return ["This compares single rows, and not totals."]
     wants_a_total = english.TOTAL.search(text) or any(is_one_of(w, vocabulary.INCOME) for w in question.words)
@@ -60,15 +59,10 @@ def other_measure(question: Question, asked: Aggregation) -> list[str]:
     return []
 
 
-def other_end(question: Question, asked: Aggregation) -> list[str]:
-    """The lowest groups where the highest were wanted, or the other way round."""
-    if not (asked.top or asked.order):
-        return []
-    top, bottom = english.TOP_END.search(question.rest), english.BOTTOM_END.search(question.rest)
-    if asked.lowest and top and not bottom:
-        return [f"The question says {top[0]!r}, but this starts from the lowest."]
-    if not asked.lowest and bottom and not top:
-        return [f"The question says {bottom[0]!r}, but this starts from the highest."]
+def other_end(wanted: str | None, asked: Aggregation) -> list[str]:
+    """The model has overruled the end of the ranking that code read in the question."""
+    if wanted and asked.order and asked.order != wanted:
+        return [f"The question seems to want the {wanted}, but this starts from the {asked.order}."]
     return []
 
 

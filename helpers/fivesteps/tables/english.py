@@ -14,22 +14,30 @@ EXCLUDING = _any_of(
     r"|(?:apart|aside) from|(?:leav\w+|left) (?:out|aside)|(?:all|every\w*|any\w*)(?: \w+)? but"
 )
 EXCLUDED = re.compile(  # after a value
-    r"(?: \w+)?(?: are| is)? (?:excluded|left out|out(?! of)|aside|removed|ignored)\b(?=[,.?]|$)",
+    r"(?: \w+)?(?: are| is)? (?:excluded|left out|(?:taken|kept) out|aside|removed|ignored)\b(?=[,.?]|$)",
     re.IGNORECASE,
 )
 FOLLOWING_ON = _any_of(
-    r"^(?:and|but|now|only|just|also)|(?:what|how) about|same|instead|those|these|them|they|their|that|it|its"
-    r"|he|she|his|her|him|then|(?<!are )(?<!were )(?<!is )there(?! (?:are|were|is))"
+    r"^(?:(?:ok|okay|thanks)\W+)?(?:and|but|now|only|just|also)|(?:what|how) about|same|instead"
+    r"|those|these|them|they|their|its|he|she|his|her|him|then|it(?! (?:take|took|cost))"
+    r"|(?:of|in|for|at|is|was|does|did|break|split) that|that(?=\W*$| (?:day|week|month|quarter|year|one))"
+    r"|(?<!are )(?<!were )(?<!is )there(?! (?:are|were|is|been))"
 )
+STANDING_ALONE = re.compile(  # however short it is
+    r"(?:how many|number of|total|which) (?!(?:in|at|for|by|from|on|with|is|are|was|were|did|ha\w+)\b)"
+)
+NEXT_PART = re.compile(r",? and (?=what|how|the (?:total|average|number))")  # of two questions in one
 
 # What is split into groups.
 EACH = _any_of("each|every")
 BY = _any_of(r"(?:by|per|across|in terms of)(?! \w+ (?:other than|except|\0)| \0)")
 BASIS = _any_of("by|in terms of")
 PER = _any_of("per")
+PER_PERIOD = _any_of("(?:per|an?) (?:day|week|month|quarter|year)|average (?:daily|weekly|monthly|yearly)")
+HOW_MUCH = _any_of("how much")
 WHO = _any_of("who|whom|whose|where")
 WHICH = _any_of(r"which(?: (?:kind|type|sort) of| of (?:the|our))?")
-WHAT_OF = re.compile(r"^what (?!(?:kind|type|sort)\b)(?=\w+ of )")  # "what colour of car"
+KIND_OF = _any_of("(?:kind|type|sort) of")
 WHAT = _any_of(r"what(?: (?:kind|type|sort) of)?")
 PERIODIC = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter", "yearly": "year"}
 COMPARING = _any_of(r"compar\w+|versus|vs|respectively|separately|each|which|who|and how (?:many|much)")
@@ -44,14 +52,20 @@ _RANK = (
     r"|(?!(?:inter|requ|harv|inv|sugg|prot|cont|for|dig|manif|midw|\w+thw)est)\w{3,}est"
 )
 RANKING = _any_of(_RANK)
-CHOOSING = _any_of(r"(?:which|who) .*\b(?:more|less|fewer|higher|lower|longer|shorter)(?! than)")
+_SMALLER = "less|fewer|lower|smaller|shorter|cheaper|lighter|younger|slower|worse|weaker|colder|quieter"
+_LARGER = (
+    "more|greater|higher|larger|bigger|longer|further|farther|heavier|older|dearer|faster|better|stronger"
+    "|warmer|hotter|taller|wider|deeper|busier|quicker"
+)
+CHOOSING = _any_of(rf"(?:which|who) .*\b(?<!or )(?:{_SMALLER}|{_LARGER})(?! than)")
 ONLY_A_RANK = re.compile(rf"\W*(?:(?:and|what|how|about|which|who|one|is|was|has|had|the)\W+)*({_RANK})\W*")
 
 # What is computed.
 AVERAGE = _any_of(
     r"average\w*|mean|avg|typical(?:ly)?|usual(?:ly)?|normally|how (?:long|much) (?:does|is) an?"
+    "|how long do(?:es)?"
 )
-STATISTICS = {"average": _any_of("average|mean|avg"), "median": _any_of("median|percentile")}
+MEAN = _any_of("average|mean|avg")
 SUM = _any_of("total|altogether|overall|sum|combined|add up")
 OF_TOTALS = _any_of(r"total|altogether|(?<!at )(?:most|least)(?! (?:expensive|costly|recent))")
 TOTAL = _any_of(f"{SUM.pattern}|{OF_TOTALS.pattern}|how (?:much|far|long)")
@@ -63,9 +77,19 @@ QUANTITY = _any_of(
     r"|how(?= (?:long|far|old|heavy|fast|quickly|hot|cold|happy|satisfied))"
     r"|what(?:'s| is| was| are| were) (?:the|our|their|\0's)"
 )
+SHARE = re.compile(r"\b(?:percent(?:age)?|per cent|share|proportion|fraction)\b|%")
+# The share that meets a condition within each group, and not each group's share of the whole.
+RATE = re.compile(
+    rf"\0 proportion\b|(?:{SHARE.pattern}).* (?:are|were|is|was|had|have|get|got)(?: \w+){{0,2}} \0"
+)
+# What no call can give.
+UNCOMPUTED = _any_of(
+    r"median|percentile|standard deviation|variance|correlat\w+|forecast|predict\w*|weekends?|weekdays?"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)days|days? of (?:the )?week|(?:time|hour) of (?:the )?day"
+)
 PER_UNIT = _any_of(r"per \w+")
 HOW_MANY = _any_of(
-    "how many|how often|number of|^count(?: of| the)?|(?:(?<=the )|(?<=a )|(?<=total ))count of"
+    "how many|how often|number of|there any|^count(?: of| the)?|(?:(?<=the )|(?<=a )|(?<=total ))count of"
 )
 # A phrase that says what is counted follows.
 COUNTED = _any_of(
@@ -90,13 +114,37 @@ LOW = _any_of(
     "min|minimum|least|fewest|lowest|smallest|shortest|cheapest|lightest|youngest|coldest|worst|quickest"
     "|first|earliest"
 )
+BOTH_ENDS = _any_of(r"(?:\w+est|min|max|minimum|maximum) and (?:the )?(?:\w+est|min|max|minimum|maximum)")
 # Unlike "best" or "fastest", these point the same way whatever is measured.
-TOP_END = _any_of("(?<!at )most|highest|largest|biggest|greatest|longest|heaviest|furthest|farthest|dearest")
-BOTTOM_END = _any_of("(?<!at )least|fewest|lowest|smallest|shortest|lightest|cheapest")
+ENDS_OF_A_RANKING = {
+    "highest": _any_of(
+        r"(?<!at )most(?! (?:afford|econom|efficien|recent|reliab|punctual|quick|cheap|rare)\w*)|highest"
+        "|largest|biggest|greatest|longest|heaviest|furthest|farthest|dearest|priciest|busiest|commonest"
+        r"|best.sell\w+"
+    ),
+    "lowest": _any_of(
+        r"(?<!at )least(?! (?:afford|econom|efficien|recent|reliab|punctual)\w*)|fewest|lowest|smallest"
+        r"|shortest|lightest|cheapest|quietest|rarest|worst.sell\w+"
+    ),
+}
+
+# These do too, unless a column holds speeds.
+ENDS_IN_TIME = {"quickest": "lowest", "fastest": "lowest", "slowest": "highest"}
 
 # Where a word may name something that a table lacks. \0 stands for a value or another mention.
-ADJECTIVE = re.compile(r"^how many .*\b(?:are|were) (\w+)\W*$")
-OBJECT = re.compile(r"\b(?:for|on|by|from|with|about|via) (\w+)\b(?! \0)")
+BEFORE_A_STATE = re.compile(r"^(?!wh).*\b(?:is|are|was|were|been|be|got)(?: not| still| ever)? $")
+BEFORE_A_STUFF = re.compile(r"\b(?:how much|total|\w+ of) $")
+BEFORE_AN_OBJECT = re.compile(
+    r"\b(?:for|on|by|from|with|about|via|in|per|each|(?:due|owing) to|because of) $"
+    r"|how many .* an? $"
+)
+WHO_IS = _any_of(r"who(?:'s| is| was) (?:the|our)(?: most \w+| \w+est| top| best)?")
+LOOSE_NEGATION = re.compile(r"how many [^,.?]*?\b((?:\w+n't|not|never) \w[^\0,.?]*)(?=[,.?]|$)")
+ONLY_SOME = re.compile(r"(?:re|un|mis|over|under)\w{3,}ed")  # reprinted, unsold: never what every row records
+LINK_TO_A_MENTION = re.compile(
+    r"(?: (?:up|out|off))?(?: (?:by|at|in|on|to|from|for|with|during))?(?: the)? \0"
+)
+LEAVING = re.compile(r"\b(?:leav\w+|tak\w+|keep\w*)(?: the)? $", re.IGNORECASE)  # and then a value, and "out"
 NO_VERB = re.compile(r"\b(\w+)\b(?! (?:the most|the least|more|less) )")  # unlike "lost the most time"
 THE_OTHERS = _any_of("the (?:others?|rest|remaining)")
 
@@ -111,8 +159,6 @@ VAGUE_TIMES = _any_of(
     r"|\d\d?:\d\d|\d\d?[./]\d\d?[./]\d{2,4}"
 )
 
-_SMALLER = "less|fewer|lower|smaller|shorter|cheaper|lighter|younger|slower|worse"
-_LARGER = "more|greater|higher|larger|bigger|longer|further|farther|heavier|older|dearer|faster|better"
 BEFORE_A_NUMBER = {
     "at least|no less than|no fewer than|not less than|minimum of|>=": ">=",
     "at most|no more than|not more than|no longer than|up to|within|maximum of|<=": "<=",
@@ -153,20 +199,29 @@ BEING = frozenset({"is", "are", "was", "were", "been", "be", "get", "got"})
 PLURAL = re.compile(r"\w+[^sui]s|people|children|women|men|staff")
 
 # Words that fit any column of people or places.
-ANYONE = frozenset("person people staff employee worker member place location site group".split())  # noqa: SIM905
+STAFF = frozenset({"staff", "employee", "worker", "colleague", "team", "crew"})
+ANYONE = frozenset({"person", "people", "member", "place", "location", "site", "group"})
 # Words in the names of the columns that "from Bonn" and "to Bonn" may mean.
 ENDS = {
     "from": frozenset({"from", "origin", "source", "start", "departure", "pickup"}),
     "to": frozenset({"to", "destination", "end", "arrival", "dropoff"}),
 }
-A_ROLE = re.compile(r"\w{3,}(?:er|or|ist|ant|ent|ian|ee|man)s?|vet|rep|chef|nurse|coach|name")
+A_ROLE = re.compile(
+    r"(?:\w{3,}(?:er|or|ist|ant|(?<!m)ent|ian|ee|man)|vet|rep|chef|nurse|coach|mechanic|agent|guide|host)s?"
+    "|name"
+)
 OUTSIDERS = frozenset({"customer", "client", "supplier", "vendor", "author", "owner", "patient", "donor"})
 
-ONLY_ENGLISH = _any_of("what|which|how|who|the|many|much|and|with|from|show")
+ONLY_ENGLISH = _any_of("what|which|how|who|the|many|much|and|with|from|show|average|number")
+NOT_ENGLISH = _any_of(  # with no accents
+    "wie|viele?|ohne|und|der|das|fur|welche[rs]?|cuant[oa]s?|cual|sin|para|los|las|combien|quel(?:le)?s?|sans"
+    "|pour|les|quant[ioae]s?|qual|senza|sem|hoeveel|zonder|voor|cate|fara|pentru|ile|bez|dla|hur|utan"
+)
+SWITCHED_OFF = re.compile(r"(?: (?:is|are|was|were|turned|switched|set to))* (?:off|disabled|false|no|0)\b")
 YES = frozenset({"yes", "y", "true", "t"})
 NO = frozenset({"no", "n", "false", "f"})
 
-_CUES = [EXCLUDING, EXCLUDED, RANKING, AVERAGE, TOTAL, EXTREME, COMPARING, STATISTICS["median"]]
+_CUES = [EXCLUDING, EXCLUDED, RANKING, AVERAGE, TOTAL, EXTREME, COMPARING, SHARE]
 _CUES += [_any_of(f"{_SMALLER}|{_LARGER}|apart|aside|leaving|nor|trend|above|{'|'.join(NUMBER_WORDS)}")]
 _IRREGULAR = {"children": "child", "women": "woman", "men": "man", "mice": "mouse", "geese": "goose"}
 _IRREGULAR |= {"paid": "pay", "spent": "spend", "sold": "sell", "withdrawn": "withdraw", "taxis": "taxi"}
@@ -182,6 +237,8 @@ def is_a_cue(word: str) -> bool:
 def stem(word: str) -> str:
     """Crude, but the same for pony and ponies, loaf and loaves, or cancelled and cancellations."""
     word = re.sub(r"(?<=oa|el|al)ves$", "f", _IRREGULAR.get(word, word))
+    word = re.sub(r"(?<=[nw]i)ves$", "fe", word)
+    word = re.sub(r"(?<=\w{3})our", "or", word)  # labour is labor
     return re.sub(r"(\w)\1$", r"\1", _ENDINGS.sub("", word))
 
 

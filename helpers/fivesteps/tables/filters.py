@@ -12,6 +12,7 @@ from fivesteps.tables.periods import days_of
 from fivesteps.tables.source import Source
 from fivesteps.tools import ToolError
 
+EMPTY = "(empty)"  # the value of a cell that has none
 _KNOWN_OTHERS = 50  # how many other values a filter names, to pass over them quickly
 
 
@@ -36,7 +37,12 @@ class Filter:
             compare = _date
         elif self.column.is_number:
             compare = _number
-        conditions = [compare(source, self.column, self.operator, value, parameters) for value in self.values]
+        conditions = []
+        for value in self.values:
+            if value == EMPTY and self.operator == "=" and value not in (self.column.values or ()):
+                conditions.append(_empty(self.column))
+            else:
+                conditions.append(compare(source, self.column, self.operator, value, parameters))
         return f"({' OR '.join(conditions)})"
 
 
@@ -57,6 +63,11 @@ def parse_filters(column: Column, text: str) -> list[Filter]:
 def searchable(text: str) -> str:
     """Folded, and without what no database can be sent."""
     return fold(re.sub("[\0\ud800-\udfff]", "\ufffd", text))
+
+
+def _empty(column: Column) -> str:
+    cell = f"nullif(trim({column.key}), '')" if column.type == "text" else column.key
+    return f"{cell} IS NULL"
 
 
 def _text(source: Source, column: Column, operator: str, value: str, parameters: Parameters) -> str:

@@ -1,16 +1,17 @@
 """Whether a question wants one figure for each group, and which groups it may mean."""
 
+import re
 from collections.abc import Sequence
 
 from fivesteps.tables import english
 from fivesteps.tables.aggregation import Group
 from fivesteps.tables.columns import Column
-from fivesteps.tables.likeness import is_called, is_like
+from fivesteps.tables.likeness import is_called, is_like, name_words
 from fivesteps.tables.mentions import Mention
-from fivesteps.tables.quantities import amounts, is_identifier, named_by
+from fivesteps.tables.quantities import amounts, is_amount, is_identifier, named_by, of_the_kind
 from fivesteps.tables.queries import PERIODS
 from fivesteps.tables.questions import Question
-from fivesteps.tables.vocabulary import ROWS, is_one_of
+from fivesteps.tables.vocabulary import ROWS
 from fivesteps.tables.wording import group_words
 
 
@@ -27,26 +28,70 @@ def likely_groups(question: Question, columns: Sequence[Column]) -> list[Group]:
     groups = list(all_groups(columns).values())
     phrases = question.phrases_after(english.WHICH) + question.phrases_after(english.EACH)
     phrases += question.phrases_after(english.BY) + question.phrases_after(english.WHAT)
-    ids = [column for column in columns if is_identifier(column)]
+    kinds_of = question.phrases_after(english.KIND_OF)  # "what type of permit" is a permit_type
+    phrases = [[*phrase, "type"] if phrase in kinds_of else phrase for phrase in phrases]
     for phrase in question.phrases_after(english.PER):  # the average "per booking" is one figure
-        is_a_row = is_one_of(phrase[-1], ROWS) and any(is_called(phrase[-1], column) for column in ids)
-        if is_a_row and phrase in phrases and english.AVERAGE.search(question.rest):
+        if _is_a_row(phrase, question, columns) and phrase in phrases:
             phrases.remove(phrase)
     phrases += [[english.PERIODIC[word]] for word in question.words if word in english.PERIODIC]
     named = [group for phrase in phrases for group in _named(phrase, groups)]
     if not named and not english.WHO.search(question.rest):  # "our best-selling product"
         best = [phrase for phrase in question.phrases_after(english.RANKING) if _is_a_group(phrase, question)]
+        best = [phrase for phrase in best if not _is_a_row(phrase, question, columns)]
         named = [group for phrase in best for group in _named(phrase, groups)]
     if named:
         return list(dict.fromkeys(named))
-    if not english.GROUPING.search(question.rest):
+    wants_a_date = question.rest.startswith("when ") and english.IN_TIME.search(question.rest)
+    if wants_a_date or not english.GROUPING.search(question.rest):
         return []
     lists = [each for each in question.mentions if each.is_a_list]
     if lists and english.COMPARING.search(question.rest) and not english.RANKING.search(question.rest):
         return [group for mention in lists for group in _compared(mention)]
+    labels = [group for group in groups if not is_amount(group.column)]
     if english.WHO.search(question.rest):
-        groups = [group for group in groups if not group.column.is_date]
-    return [group for group in groups if group.column not in amounts(columns)] or groups
+        labels = [group for group in labels if not group.column.is_date]
+    if "who" in question.words:
+        labels.sort(key=lambda group: not holds_people(group.column))
+    return sorted(labels, key=lambda group: is_identifier(group.column)) or groups
+
+
+def holds_people(column: Column) -> bool:
+    name = name_words(column)
+    is_a_role = any(english.A_ROLE.fullmatch(word) or word in english.STAFF for word in name)
+    return is_a_role and not is_amount(column) and name[-1] not in ("type", "number", "method")
+
+
+def likely_order(thread: Sequence[Question], columns: Sequence[Column]) -> str | None:
+    """The end that a ranking starts from, if the latest question that ranks leaves no doubt."""
+    for question in thread:
+        ranks = [found.start() for found in english.RANKING.finditer(question.rest)]
+        if question.is_english and ranks:
+            ends = {_end(question.rest[start:], columns) for start in ranks}
+            if len(ends) > 1:
+                ends.discard("top")  # "the top 3 cheapest"
+            ends = {{"top": "highest", "bottom": "lowest"}.get(end, end) for end in ends}
+            return ends.pop() if ends in ({"highest"}, {"lowest"}) else None
+    return None
+
+
+def _end(text: str, columns: Sequence[Column]) -> str:
+    """For the word that starts this text: highest, lowest, or else the word."""
+    for end, cue in english.ENDS_OF_A_RANKING.items():
+        if cue.match(text):
+            return end
+    word = re.split(r"\W", text)[0]
+    if of_the_kind(["mph"], amounts(columns)) or re.match(r"\w+.(sell|grow|mov)", text):
+        return word
+    return english.ENDS_IN_TIME.get(word, word)
+
+
+def _is_a_row(phrase: list[str], question: Question, columns: Sequence[Column]) -> bool:
+    noun = phrase[-1]
+    has_an_id = any(is_identifier(column) and is_called(noun, column) for column in columns)
+    is_the_table = english.stem(noun) in question.table_stems and not english.PLURAL.fullmatch(noun)
+    labels = [column for column in columns if not (is_identifier(column) or column.is_date)]
+    is_a_column = any(is_called(noun, column) for column in labels)
+    return (has_an_id and noun in ROWS) or (is_the_table and not is_a_column)
 
 
 def _compared(listed: Mention) -> list[Group]:
@@ -66,11 +111,12 @@ def ranks_groups(question: Question, columns: Sequence[Column]) -> bool:
 
 def _named(phrase: list[str], groups: list[Group]) -> list[Group]:
     plain = [group.column for group in groups if not group.period]
-    labels = [column for column in plain if column not in amounts(plain)]
+    labels = [column for column in plain if not is_amount(column)]
     periods = [group for group in groups if group.period in [word.removesuffix("s") for word in phrase]]
     called = [column for column in labels if any(is_called(word, column) for word in phrase)]
     if len(called) > 1:  # "booking channel" is no booking
         called = [column for column in called if is_called(phrase[-1], column)] or called
     alike = [column for column in labels if any(is_like(word, column) for word in phrase)]
-    found = named_by(phrase, called) or named_by(phrase[:1], labels) or alike
+    whole = [column for column in labels if len(phrase) > 1 and name_words(column) == phrase]
+    found = whole or named_by(phrase, called) or named_by(phrase[:1], labels) or alike
     return periods or [Group(column) for column in found]

@@ -2,44 +2,58 @@
 
 import re
 import unicodedata
+from collections import Counter
 from difflib import get_close_matches
 from functools import lru_cache
 
 from fivesteps.tables import english
 from fivesteps.tables.columns import Column, words
 from fivesteps.tables.queries import spellings
-from fivesteps.tables.vocabulary import SYNONYMS, THINGS, is_one_of
+from fivesteps.tables.vocabulary import ABBREVIATIONS, SYNONYMS, THINGS, is_listed, is_one_of
 
 WORD = re.compile(r"[^\W_]+(?:[+#]+(?!\w))?")  # C++ is not C
 _NO_NAME = frozenset({"of", "in", "at", "on", "to", "by", "the", "is", "total", "num"})
+_LABELS = frozenset({"id", "no", "nr", "ref", "number", "name", "code"})
 _SYNONYMS = [[list(map(english.stem, phrase.split())) for phrase in group] for group in SYNONYMS]
 _SOUNDS = {"ph": "f", "ck": "k", "c": "k", "y": "i", "z": "s", "w": "v"}
 
 
 def name_words(column: Column) -> list[str]:
     """Those that say what it holds: price_per_kg holds no kg, and unit_price no units."""
-    whole = words(column.name)
+    whole = " ".join(ABBREVIATIONS.get(word, word) for word in words(column.name).split())
     name = re.sub(r" per .*|^unit (?=price|cost)", "", whole).split()
-    return [word for word in name if word not in _NO_NAME] or whole.split()
+    return [word for word in name if word not in _NO_NAME] or whole.split() or [column.name]
 
 
 def names_column(text: str, column: Column) -> bool:
-    """By any word of its name, or for numbers by the start of one: "mins" names Minutes."""
-    name = stems(" ".join(name_words(column)))
-    if not name.isdisjoint(stems(text)):
+    """By any word of its name, written out or not."""
+    name = {*name_words(column), *ABBREVIATIONS.keys() & words(column.name).split()} - {"no"}
+    return any(is_same_word(word, own) for word in phrase_of(text).split() for own in name)
+
+
+@lru_cache(maxsize=65536)
+def is_same_word(one: str, other: str) -> bool:
+    """In another form, cut short, or with a slip: fees and fee, subs and subscription, revnue and revenue."""
+    one, other = ABBREVIATIONS.get(one, one), ABBREVIATIONS.get(other, other)
+    if english.stem(one) == english.stem(other):
         return True
-    if not column.is_number:
+    if one[:1] != other[:1] or (is_listed(one) and is_listed(other)) or not (one + other).isalpha():
         return False
-    short = [word.removesuffix("s") for word in phrase_of(text).split() if word not in english.COMMON]
-    return any(word.startswith(start) for word in name for start in short if len(start) > 2)
+    short, long = sorted((one.removesuffix("s"), other.removesuffix("s")), key=len)
+    if len(short) >= 3 and not is_listed(short):
+        has_no_vowels = not re.search("[aeiou]", short[1:])
+        if has_no_vowels and re.match(".*".join(short), long):
+            return True
+        if long.startswith(short) and len(short) <= 4 and len(long) >= len(short) + 3:
+            return True
+    is_a_swap = sorted(short) == sorted(long)
+    return len(long) >= 5 and bool(get_close_matches(short, [long], 1, 0.75 if is_a_swap else 0.88))
 
 
 def is_called(noun: str, column: Column) -> bool:
     """Whether its values are these things: a booking_id is a booking, and a booking_channel is not."""
-    name = [
-        word for word in name_words(column) if word not in ("id", "no", "nr", "ref", "number", "name", "code")
-    ]
-    return bool(name) and stems(noun) == stems(name[-1])
+    name = [word for word in name_words(column) if word not in _LABELS]
+    return bool(name) and is_same_word(noun, name[-1])
 
 
 def is_like(noun: str, column: Column) -> bool:
@@ -84,7 +98,11 @@ def misspelt(phrase: str, column: Column) -> list[str]:
     if len(phrase) < 4 or re.search(r"\d", phrase):  # Route 12 is no slip for Route 13
         return []
     known = _by_phrase(column.values)
+    if " " not in phrase:
+        known = _by_own_word(column.values) | known
     alike = [each for each in known if each[0] == phrase[0] and abs(len(each) - len(phrase)) <= 3]
+    if not english.COMMON.isdisjoint(phrase.split()):  # or "Bonnn or" would swallow its "or"
+        alike = [each for each in alike if each.count(" ") == phrase.count(" ")]
     for each in alike:
         is_its_adjective = (
             re.sub("(ian|ern|ish|ese)$", "", phrase) in (each, each[:-1]) and phrase != each[:-1]
@@ -110,6 +128,24 @@ def part_of(phrase: str, column: Column) -> list[str]:
     if len(owners) == 1 and len(phrase) > 2 and not phrase.isdigit():
         return owners[0]
     return []
+
+
+def all_of(phrase: str, column: Column) -> list[str]:
+    """The presses are Press 1 and Press 2."""
+    known = _by_stems(column.values)
+    if not english.PLURAL.fullmatch(phrase):
+        return []
+    owners = [whole for whole in known if english.stem(phrase) in whole.split()]
+    return [value for whole in owners for value in known[whole]] if len(owners) < len(known) else []
+
+
+@lru_cache(maxsize=1024)
+def _by_own_word(values: tuple[str, ...] | None) -> dict[str, list[str]]:
+    """By each long word that only one value has, and that is no everyday one."""
+    known = _by_phrase(values)
+    counts = Counter(word for whole in known for word in whole.split())
+    own = {word for word, count in counts.items() if count == 1 and len(word) > 5 and not is_listed(word)}
+    return {word: found for whole, found in known.items() for word in whole.split() if word in own}
 
 
 @lru_cache(maxsize=1024)

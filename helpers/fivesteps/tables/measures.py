@@ -1,12 +1,13 @@
 """What can be computed, and the few of those that a question's wording points to."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from fivesteps.tables import english, vocabulary
 from fivesteps.tables.columns import Column, words
-from fivesteps.tables.groupings import ranks_groups
-from fivesteps.tables.likeness import is_called, stems
+from fivesteps.tables.groupings import likely_groups, ranks_groups
+from fivesteps.tables.likeness import is_called, is_same_word, stems
 from fivesteps.tables.mentions import TAKEN
 from fivesteps.tables.quantities import (
     adds_up,
@@ -16,6 +17,7 @@ from fivesteps.tables.quantities import (
     meant_by,
     named_by,
     of_the_kind,
+    stuffs_of,
 )
 from fivesteps.tables.queries import Queries
 from fivesteps.tables.questions import Question
@@ -43,7 +45,11 @@ def likely_measures(thread: Sequence[Question], queries: Queries) -> list[str]:
     possible = all_measures(queries)
     if not thread or not all(question.is_english for question in thread):
         return list(possible)
-    likely = [measure_words(*measure) for measure in _guess(thread, queries)]
+    first, *others = thread[0].parts
+    guesses = _guess([first, *thread[1:]], queries)
+    for part in others:
+        guesses += _guess([part, first, *thread[1:]], queries)
+    likely = [measure_words(*measure) for measure in guesses]
     return [name for name in dict.fromkeys(likely) if name in possible] or list(possible)
 
 
@@ -61,9 +67,23 @@ def _guess(thread: Sequence[Question], queries: Queries) -> list[Measure]:
             break
         if guess:
             return guess
+    if _is_about_rows(thread[-1], queries) and not any(measured[:-1]):
+        return [ROWS, *_totals(columns)] if measured[-1] or thread[-1].rest[0] == TAKEN else [ROWS]
     if any(measured):
         return _totals(columns)
     return [*_totals(columns), ROWS]
+
+
+def _is_about_rows(question: Question, queries: Queries) -> bool:
+    """With no word that asks for a figure: "permits issued in May", "what share of jobs were late"."""
+    subject = re.split(rf"(?:{english.SHARE.pattern}) of (?:all |the |our )*", question.rest)[-1]
+    [phrase] = replace(question, rest=subject).phrases_after(re.compile("^")) or [[]]
+    noun = "".join(phrase[-1:])
+    if kinds_of(noun) or meant_by([noun], amounts(queries.columns)):
+        return False
+    is_rows = names_rows(noun, queries) or is_one_of(noun, vocabulary.ROWS | vocabulary.ROUGHLY_ROWS)
+    is_a_share = bool(english.SHARE.search(question.rest))
+    return is_rows or ((noun == TAKEN or is_a_share) and not measured_by(question, queries.columns))
 
 
 def measured_by(question: Question, columns: Sequence[Column]) -> list[Column]:
@@ -72,8 +92,17 @@ def measured_by(question: Question, columns: Sequence[Column]) -> list[Column]:
     for phrase in question.phrases_after(english.QUANTITY) + question.phrases_after(english.BASIS):
         if meant_by(phrase, candidates):
             return meant_by(phrase, candidates)
+    stuffs = stuffs_of(candidates)
+    nouns = [phrase[-1] for phrase in question.phrases_after(english.HOW_MUCH)]
+    if stuffs and (not all(map(kinds_of, nouns)) or "quantity" in question.words):
+        return stuffs  # "how much cod" is no sum of money
     said = [word for word in english.PER_UNIT.sub("", question.rest).split() if word != "sales"]
     said = [word.strip(".,;:?!") for word in said]
+    others = [
+        word for word in said if not (english.PLURAL.fullmatch(word) and is_one_of(word, vocabulary.ROWS))
+    ]
+    if named_by(others, candidates):  # "deposits from hires" are no hire_charge
+        said = others
     alike = of_the_kind(said, candidates)
     if "sales" in question.words:  # which are money, unless the table has none
         alike += [each for each in of_the_kind(["money"], candidates) if adds_up(each)]
@@ -82,26 +111,54 @@ def measured_by(question: Question, columns: Sequence[Column]) -> list[Column]:
     if any("money" in kinds(each) for each in alike):  # in "what did guests pay", guests is who paid
         candidates = [each for each in candidates if "people" not in kinds(each)]
         alike = [each for each in alike if each in candidates]
+    if named_by(said, alike):  # the parts_cost of "parts cost", and not every cost
+        return named_by(said, alike)
     named = named_by(said, candidates)
     if not named and any("money" in kinds(each) for each in alike):  # money goes by endless names
         unknown = [each for each in candidates if not kinds(each)]
         alike += [each for each in unknown if each.type != "integer" or not any(map(adds_up, alike))]
     if not alike and not named:  # "how much gas was used" is its usage, and not its cost
         return [each for each in candidates if _is_usage(each) and not vocabulary.USING.isdisjoint(said)]
-    return list(dict.fromkeys(named_by(said, alike) + alike + named))
+    return list(dict.fromkeys(alike + named))
 
 
 def _is_usage(column: Column) -> bool:
-    is_a_stuff = not kinds(column).isdisjoint({"energy", "volume", "weight"})
-    return is_a_stuff or not vocabulary.USING.isdisjoint(words(column.name).split())
+    return bool(stuffs_of([column])) or not vocabulary.USING.isdisjoint(words(column.name).split())
 
 
 def names_rows(word: str, queries: Queries) -> bool:
     """Whether this is the table's own word for its rows, as trips is for trips.csv or for a trip_date."""
+    table = words(queries.table_name).split()
     names = [queries.table_name, english.ANY_ROWS]
     names += [column.name for column in queries.columns if column.is_date]
     own = {stem for name in names for stem in stems(words(name))} - stems("date day month year at on in")
-    return english.stem(word) in own
+    return bool(word) and (english.stem(word) in own or any(is_same_word(word, name) for name in table))
+
+
+def wants_a_share(thread: Sequence[Question], queries: Queries) -> bool:
+    """Not if the word is a column's, as in "the highest discount percent"."""
+    for question in thread:
+        text = question.rest
+        found = english.SHARE.search(text)
+        if found and not english.AVERAGE.search(text) and f"{TAKEN}%" not in text:
+            is_of_something = text[found.end() :].startswith(" of ")
+            return is_of_something or all(map(adds_up, measured_by(question, queries.columns)))
+        if english.ASKING.search(text):
+            break
+    return False
+
+
+def averaged_totals(question: Question, queries: Queries) -> list[Measure]:
+    """What "the average number of orders per clerk" or "average monthly sales" first adds up, by group."""
+    if not (english.AVERAGE.search(question.rest) and likely_groups(question, queries.columns)):
+        return []
+    counted = question.phrases_after(english.HOW_MANY)
+    if counted and _counts(question, counted[0], queries)[0] == ROWS:
+        return [ROWS]
+    is_a_flow = any(is_one_of(word, vocabulary.INCOME | {"sales"}) for word in question.words)
+    if is_a_flow and english.PER_PERIOD.search(question.rest):
+        return [("sum", each) for each in measured_by(question, queries.columns) if adds_up(each)]
+    return []
 
 
 def _pointed_to(question: Question, columns: list[Column], queries: Queries) -> list[Measure]:
@@ -111,6 +168,10 @@ def _pointed_to(question: Question, columns: list[Column], queries: Queries) -> 
         called = [each for each in queries.columns if any(is_called(noun, each) for noun in nouns)]
         if called or not any(names_rows(noun, queries) for noun in nouns):
             return [("count_distinct", each) for each in called or queries.columns]
+    if english.RATE.search(text) and not measured_by(question, queries.columns):
+        return [ROWS]
+    if averaged_totals(question, queries):
+        return averaged_totals(question, queries)
     if english.AVERAGE.search(text):
         return [("average", each) for each in columns]
     if english.COMMONEST.search(text):
@@ -143,6 +204,8 @@ def _counts(question: Question, phrase: list[str], queries: Queries) -> list[Mea
         for basis in question.phrases_after(english.BASIS):
             if meant_by(basis, candidates):
                 return _totals(meant_by(basis, candidates))
+    if is_one_of(noun, vocabulary.ROUGHLY_ROWS):  # patients are not in patient_age
+        candidates = [each for each in candidates if kinds(each) <= {"units", "people", *kinds_of(noun)}]
     if noun == "times":  # "how many times were they renewed", with a column of renewals
         repeats = named_by(question.words, [each for each in candidates if not kinds(each)])
         return [*_totals(repeats), ROWS]
@@ -156,7 +219,7 @@ def _counts(question: Question, phrase: list[str], queries: Queries) -> list[Mea
     ]
     if called and TAKEN not in phrase:
         distinct: list[Measure] = [("count_distinct", each) for each in called]
-        if all(map(is_identifier, called)):
+        if all(map(is_identifier, called)) or is_one_of(noun, vocabulary.ROWS):
             return [ROWS, *distinct]
         return [*distinct, ROWS]
     if is_one_of(noun, vocabulary.ROWS) or not noun:
@@ -164,6 +227,7 @@ def _counts(question: Question, phrase: list[str], queries: Queries) -> list[Mea
     units = _totals(of_the_kind(["units"], candidates))
     if "people" in kinds_of(noun):  # as many as the tickets sold
         return [*units, ROWS]
+    stuffs = stuffs_of(candidates)
     verbs = vocabulary.SELLING | vocabulary.MAKING if noun == TAKEN else vocabulary.SELLING
     if units and not verbs.isdisjoint(question.words):  # "how many rolls did we sell"
         return units
@@ -175,6 +239,8 @@ def _counts(question: Question, phrase: list[str], queries: Queries) -> list[Mea
             return [ROWS, *units]
     elif noun == TAKEN and measured_by(question, queries.columns):  # "used the most gas"
         return [*_totals(measured_by(question, queries.columns)), ROWS]
+    elif noun == TAKEN and stuffs and not vocabulary.GETTING.isdisjoint(question.words):
+        return [*_totals(stuffs), ROWS]
     elif noun == TAKEN:  # "the most delays"
         candidates = [each for each in candidates if kinds(each).isdisjoint({"money", "time"})]
     return [ROWS, *(("sum", each) for each in candidates if adds_up(each))]
@@ -182,11 +248,14 @@ def _counts(question: Question, phrase: list[str], queries: Queries) -> list[Mea
 
 def _extremes(question: Question, columns: list[Column], queries: Queries) -> list[Measure]:
     text = question.rest
-    function = "min" if english.LOW.search(text) else "max"
-    single: list[Measure] = [(function, each) for each in columns]
-    dates: list[Measure] = [(function, each) for each in queries.columns if each.is_date]
+    functions = ["min" if english.LOW.search(text) else "max"]
+    if english.BOTH_ENDS.search(text):
+        functions = ["min", "max"]
+    single: list[Measure] = [(function, each) for function in functions for each in columns]
+    dates: list[Measure] = [(f, each) for f in functions for each in queries.columns if each.is_date]
     if english.IN_TIME.search(text):
-        return dates + single
+        named = named_by(question.words, [each for each in queries.columns if each.is_date])
+        return sorted(dates, key=lambda measure: measure[1] not in named) + single
     if not ranks_groups(question, queries.columns) or english.ONE_ROW.search(text):
         return single
     if english.BUSIEST.search(text):

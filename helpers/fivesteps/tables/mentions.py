@@ -7,10 +7,14 @@ from dataclasses import dataclass, replace
 
 from fivesteps.tables import english, vocabulary
 from fivesteps.tables.columns import Column, words
+from fivesteps.tables.filters import EMPTY
 from fivesteps.tables.likeness import (
     WORD,
+    all_of,
     initials,
+    is_same_word,
     misspelt,
+    name_words,
     names_column,
     other_form,
     part_of,
@@ -21,18 +25,37 @@ from fivesteps.tables.likeness import (
     unaccented,
 )
 from fivesteps.tables.periods import MONTH, YEAR, Span, find_spans
-from fivesteps.tables.quantities import amounts, converted, is_identifier, is_unit, kinds, meant_by, named_by
+from fivesteps.tables.quantities import (
+    amounts,
+    converted,
+    is_amount,
+    is_identifier,
+    is_unit,
+    kinds,
+    meant_by,
+    named_by,
+)
 from fivesteps.tables.queries import spellings
 
 _LONGEST_VALUE = 6  # words
 _LONGEST_QUESTION = 1000  # characters; the rest is not searched
-_OPPOSITES = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
+_OPPOSITES = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "!=": "="}
 TAKEN = "\0"  # stands in for text that is accounted for
 _DIGITS = r"-?\d{1,20}(?:,\d{3})*(?:\.\d{1,10})?"
 _IN_WORDS = "|".join([*english.NUMBER_WORDS, *english.OTHER_NUMBERS])
 _MULTIPLE = rf" ?(?:{'|'.join(english.MULTIPLES)})"
 _ONE = r"(?:half )?an?(?= (?:minute|hour|day|night|week|fortnight|kilo|kilometre|tonne)\b)"
 _NUMBER = rf"[$€£]?((?:{_DIGITS}|{_IN_WORDS})(?:{_MULTIPLE})?|a{_MULTIPLE}|{_ONE})(?![\w/:]|[.,]\d)"
+_SHORTHANDS = {
+    rf"\b({MONTH}|q[1-4]) ?['’](\d\d)\b": r"\1 20\2",  # Jan '26
+    r"(?<!\S)([$€£]?\d[\d,.]*k?)\+(?!\w)": r"at least \1",  # 10+
+    r"\ban? (hour|day|week) and a half": r"1.5 \1s",
+    r"(?<=\d)(?=(?:km|kg|min|hr)s?\b)": " ",
+}
+_WERE = r" (?:ran|went|came|arrived|were|was) "
+_LACK = r"\b(?:no|without|missing|blank|empty|lack(?:s|ing)?)(?: an?| any| their| the)? $"
+_HAVING = r"\b(?:had|have|has|with|got|gave|left) (?:an?|any) $"
+_NO_PART_OF_A_NAME = frozenset({"has", "was", "flag", "flg", "yn", "ind", "date", "time"})
 
 
 @dataclass(frozen=True)
@@ -57,14 +80,17 @@ class Mention:
 class Reader:
     """Finds one question's mentions. Afterwards, `rest` is the question with TAKEN in their place."""
 
-    def __init__(self, question: str, columns: Sequence[Column]) -> None:
-        question = unicodedata.normalize("NFC", question[:_LONGEST_QUESTION])
-        self.question = " ".join(re.sub(r"(?<=\d)(?=(?:km|kg|min|hr)s?\b)", " ", question).split())
+    def __init__(self, question: str, columns: Sequence[Column], table_name: str) -> None:
+        question = " ".join(unicodedata.normalize("NFKC", question[:_LONGEST_QUESTION]).split())
+        for shorthand, in_full in _SHORTHANDS.items():
+            question = re.sub(shorthand, in_full, question, flags=re.IGNORECASE)
+        self.question = question
         self.rest = unaccented(self.question).replace(TAKEN, " ")
         self.columns = columns
         self.numbers = tuple(column for column in columns if column.is_number)
         self.dates = tuple(column for column in columns if column.is_date)
         self.column_stems = {stem for column in columns for stem in stems(words(column.name))}
+        self.table_stems = stems(words(table_name))
         self.found: list[Mention] = []
         self.is_english = True
 
@@ -84,18 +110,22 @@ class Reader:
             self.names()
             self.bare_numbers()
             self.any_at_all()
+            self.empties()
         else:  # "vor 2026" and "über 7" are for the model to read
             self.vague(re.compile(r"\w*\d[\w.,/-]*(?<![.,])"), tuple(self.columns))
         found = sorted(self.found, key=lambda each: each.start)
         return _joined(found, self.rest) if self.is_english else _listed(found)
 
     def reads_as_english(self) -> bool:
+        """A terse question has few words to tell by, so it takes some evidence to say no."""
         if english.ONLY_ENGLISH.search(self.rest):
             return True
         said = [word.lower() for word in WORD.findall(self.rest) if not re.search(r"\d", word)]
-        said = [word for word in said if not stems(word) <= self.column_stems]
-        known = [word for word in said if _is_english(word) or any(misspelt(word, c) for c in self.columns)]
-        return len(known) * 3 >= len(said) * 2
+        said = [word for word in said if not any(names_column(word, column) for column in self.columns)]
+        if any(english.NOT_ENGLISH.fullmatch(word) or not word.isascii() for word in said):
+            return False
+        unknown = [word for word in said if not _is_english(word)]
+        return len(unknown) < 3 or len(unknown) * 2 <= len(said)
 
     def add(self, mention: Mention) -> None:
         start, end = mention.start, mention.end
@@ -158,24 +188,35 @@ class Reader:
 
     def near_values(self) -> None:
         """Other forms of a value, slips of a letter, and one word of a longer value."""
-        counted = re.findall(r"how many (\w+) (?:ran|went|came|arrived|were|was) ", self.rest.lower())
-        for like in (other_form, synonym, misspelt, part_of):
+        for like in (other_form, synonym, misspelt, part_of, all_of):
             for start, end, phrase in self.phrases():
-                common = [word in english.COMMON for word in phrase.split()]
-                everyday = all(common) or bool(english.EXCLUDING.fullmatch(phrase))
-                if like in (misspelt, part_of):
-                    is_listed = bool(vocabulary.kinds_of(phrase))
-                    if like is misspelt:  # "bookings came" is no slip for Booking.com
-                        is_listed = all(map(_is_english, phrase.split()))
-                    is_a_word = self.rest[start].islower() and is_listed
-                    is_a_word = is_a_word or bool(english.VAGUE_TIMES.fullmatch(phrase))
-                    everyday = everyday or common[0] or common[-1] or is_a_word
-                is_the_rows = (
-                    like is other_form and phrase in counted and vocabulary.is_one_of(phrase, vocabulary.ROWS)
-                )
-                if not (everyday or is_the_rows or stems(phrase) <= self.column_stems):
-                    owners = {column: like(phrase, column) for column in self.columns if column.values}
-                    self.add_values(start, end, {column: found for column, found in owners.items() if found})
+                owners = {column: like(phrase, column) for column in self.columns if column.values}
+                owners = {column: found for column, found in owners.items() if found}
+                if owners and not self.is_only_a_word(start, end, phrase, like):
+                    self.add_values(start, end, owners)
+
+    def is_only_a_word(self, start: int, end: int, phrase: str, like: object) -> bool:
+        """Whether a phrase that is like a value more likely has its everyday meaning."""
+        said, before = phrase.split(), self.rest[:start].lower()
+        if stems(phrase) <= self.column_stems | self.table_stems:
+            return True
+        if english.COMMON.issuperset(said) or english.EXCLUDING.fullmatch(phrase):
+            return True
+        if like is synonym:
+            return False
+        if like is other_form:  # "how many deliveries were late" counts rows, and not the value Delivery
+            is_counted = before.endswith("how many ") and re.match(_WERE, self.rest[end:])
+            return bool(is_counted) and vocabulary.is_one_of(phrase, vocabulary.ROWS)
+        if english.VAGUE_TIMES.fullmatch(phrase):
+            return True
+        is_lower = self.rest[start].islower()
+        if like is misspelt:  # "bookings came" is no slip for Booking.com
+            return all(map(_is_english, said)) and (is_lower or self.starts_sentence(start))
+        if like is all_of:
+            return vocabulary.is_listed(phrase)
+        is_somebody = re.search(r"\b(did|does|has) $", before) or re.match("['’]s", self.rest[end:])
+        is_a_measure = is_lower and vocabulary.kinds_of(phrase) and not is_somebody  # bill, or Bill Young
+        return bool(is_a_measure) or not english.COMMON.isdisjoint([said[0], said[-1]])
 
     def listed_values(self) -> None:
         """In "high or urgent", high is a value because urgent is."""
@@ -196,22 +237,44 @@ class Reader:
         )
         for found in re.finditer(form, self.rest):
             named = named_by(found[1].split(), amounts(self.columns))
-            if len(named) == 1 and not any(named[0] in each.columns for each in self.found):
+            if len(named) != 1 or any(named[0] in each.columns for each in self.found):
+                continue
+            if named[0].is_often_empty:
+                self.add(Mention(*found.span(1), (named[0],), "!=", ("0", EMPTY)))
+            else:
                 self.add(Mention(*found.span(1), (named[0],), ">", ("0",)))
 
     def flags(self) -> None:
         """A column of yes and no is named by its own name, as in "How many were returned?"."""
         for column in self.columns:
-            values = list(spellings(column.values).values())
-            if not values or not {value.lower() for value in values} <= english.YES | english.NO:
+            yes = _yes_values(column)
+            for start, end, is_negated in self.namings(column) if yes else ():
+                off = english.SWITCHED_OFF.match(self.rest, end)
+                operator = "!=" if is_negated or off else "="
+                self.add(Mention(start, off.end() if off else end, (column,), operator, yes))
+
+    def empties(self) -> None:
+        """So "with no rating" asks for an empty cell, and "were cancelled" for a filled cancel_date."""
+        for column in self.columns:
+            for start, end, is_negated in self.namings(column) if column.is_often_empty else ():
+                lack = re.search(_LACK, self.rest[:start].lower())
+                is_an_event = column.is_date and self.rest[start:end].lower().endswith(("ed", "ion", "ions"))
+                if lack:
+                    self.add(Mention(lack.start(), end, (column,), "=", (EMPTY,)))
+                elif is_an_event or re.search(_HAVING, self.rest[:start].lower()):
+                    self.add(Mention(start, end, (column,), "=" if is_negated else "!=", (EMPTY,)))
+
+    def namings(self, column: Column) -> Iterator[tuple[int, int, bool]]:
+        """Where the column's whole name stands, and if with an un-. Not if it has a condition, or groups."""
+        name = [word for word in name_words(column) if word not in _NO_PART_OF_A_NAME]
+        for start, end, phrase in self.phrases():
+            has_a_condition = any(column in each.columns for each in self.found)
+            if has_a_condition or re.search(r"\b(each|per|by) $", self.rest[:start].lower()):
                 continue
-            yes = tuple(value for value in values if value.lower() in english.YES)
-            name = stems(words(column.name)) - {"is", "has", "was"}
-            for start, end, phrase in self.phrases():
-                has_a_value = any(each.columns == (column,) for each in self.found)
-                groups_by_it = re.search(r"\b(each|per|by) $", self.rest[:start])
-                if yes and stems(phrase) == name and not (has_a_value or groups_by_it):
-                    self.add(Mention(start, end, (column,), "=", yes))
+            for said in dict.fromkeys([phrase, re.sub(r"^(un|non)(?=\w)", "", phrase)]):
+                if len(said.split()) == len(name) and all(map(is_same_word, said.split(), name)):
+                    yield start, end, said != phrase
+                    break
 
     def comparisons(self) -> None:
         ranges = rf"(?:between {_NUMBER}(?: \w+)? and |{_NUMBER} ?(?:to|-|–) ?){_NUMBER}"
@@ -235,7 +298,8 @@ class Reader:
             counts_groups = (near_a_rank and english.RANKING.search(self.rest)) or english.RANKING.match(
                 after, 1
             )
-            is_a_word = not re.search(r"\d", found[1]) and not self.beside(*found.span(), self.numbers)
+            is_a_count = self.beside(*found.span(), self.numbers) and not after.startswith(" of ")
+            is_a_word = not re.search(r"\d", found[1]) and not is_a_count
             if not (counts_groups or is_a_word or found[1] in self.column_stems):
                 self.add_numbers(found, "=", [found[1]])
 
@@ -243,21 +307,28 @@ class Reader:
         columns = list(self.numbers)
         if operator == "=":  # which may be a code
             columns += [column for column in self.columns if column.type == "text" and column.values is None]
-        columns = self.measured(found, columns)
+        listed = self.listed_with(*found.span()) if operator == "=" else ()  # the 5 of "wards 2 and 5"
+        columns = [column for column in listed if column.is_number] or self.measured(found, columns)
         plain = [english.in_digits(figure) for figure in figures]
-        unit = "".join(WORD.findall(self.rest[found.end() :].lower())[:1])
+        unit = "".join(self.word_after(found.end()))
         if is_unit(unit) and not any(names_column(unit, column) for column in columns):
             in_its_unit = [converted(figure, unit, column) for column in columns[:1] for figure in plain]
             plain = [figure for figure in in_its_unit if figure]  # if none, the model must write the filter
             columns = columns[:1] if plain else columns
         self.add(Mention(found.start(), found.end(), tuple(columns), operator, tuple(plain)))
 
+    def word_after(self, end: int) -> list[str]:
+        """The seats of "10 seats" or of "10 or more seats", if there is one."""
+        return WORD.findall(re.sub(r"^ or (more|fewer|less)\b", "", self.rest[end:].lower()))[:1]
+
     def measured(self, found: re.Match[str], columns: list[Column]) -> list[Column]:
         """The columns that a number may be about, by the nearest words that say anything."""
         if re.search("[$€£]", found[0]):
             columns = [column for column in columns if "money" in kinds(column)] or columns
         beside = self.beside(found.start(), found.end(), columns)
-        after = WORD.findall(self.rest[found.end() :].lower())[:1]
+        if beside and not is_amount(beside[0]):  # ward 3, whatever follows
+            return beside
+        after = self.word_after(found.end())
         before = WORD.findall(self.rest[: found.start()].lower().rpartition(TAKEN)[2])[-3:]
         if not set(after).isdisjoint({"time", "times"}):
             after = []
@@ -332,8 +403,17 @@ class Reader:
 
 def _is_english(word: str) -> bool:
     is_a_time = re.fullmatch(MONTH, word) or english.VAGUE_TIMES.fullmatch(word)
-    is_listed = english.stem(word) in vocabulary.EVERYDAY or vocabulary.is_one_of(word, vocabulary.ROWS)
-    return bool(is_a_time or is_listed or english.is_a_cue(word) or vocabulary.kinds_of(word))
+    return bool(is_a_time or vocabulary.is_listed(word) or english.is_a_cue(word))
+
+
+def _yes_values(column: Column) -> tuple[str, ...]:
+    """Empty unless it is a column of yes and no."""
+    if column.is_zero_or_one:
+        return ("1",)
+    values = spellings(column.values).values()
+    if not {value.lower() for value in values} <= english.YES | english.NO:
+        return ()
+    return tuple(value for value in values if value.lower() in english.YES)
 
 
 def _listed(mentions: list[Mention]) -> list[Mention]:
@@ -358,7 +438,8 @@ def _joined(mentions: list[Mention], rest: str) -> list[Mention]:
             r"(['’]s)?( \w+)?,? ?(and|or|nor|,|&|/)( (the|in|at|for|from))? ?", link
         )
         follows_one_left_out = last and listed and last.operator == "!=" and last.columns == mention.columns
-        left_out_after = english.EXCLUDED.match(rest, mention.end)
+        is_taken_out = english.LEAVING.search(link) and re.match(r"( \w+)? out\b", rest[mention.end :])
+        left_out_after = english.EXCLUDED.match(rest, mention.end) or is_taken_out
         if mention.operator == "=" and (_excludes(link) or follows_one_left_out or left_out_after):
             mention = replace(mention, operator="!=")
         elif mention.operator in _OPPOSITES and _excludes(link):

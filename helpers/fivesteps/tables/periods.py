@@ -37,6 +37,7 @@ _FORMS = [  # the first that fits wins
     rf"(?:last|past|previous) (?P<count>{_COUNT}) (?P<unit>day|week|month)s\b(?! of)",
     r"(?P<back>this|last|previous|next) (?P<unit>week|month|quarter|year)\b(?! of)",
     r"(?P<back>today|yesterday)\b",
+    r"(?P<so_far>ytd|year.to.date)\b",
     rf"(?P<year>{YEAR})",
 ]
 _PERIOD = [re.compile(rf"\b{form}", re.IGNORECASE) for form in _FORMS]
@@ -58,6 +59,8 @@ class Period:
 
     def days(self, today: date, latest: Callable[[], date]) -> tuple[date, date]:
         """Its first and last day. With no year, it is the last one to begin by the table's `latest` day."""
+        if "so_far" in self.parts:
+            return date(today.year, 1, 1), today
         if "unit" in self.parts or "back" in self.parts:
             return _relative(self.parts, today)
         if "year" in self.parts:

@@ -5,20 +5,27 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from fivesteps.tables.columns import Column, words
+from fivesteps.tables.english import PLURAL
 from fivesteps.tables.likeness import name_words, names_column
-from fivesteps.tables.vocabulary import ANY_AMOUNT, NOT_ADDED, ROWS, UNITS, is_one_of, kinds_of
+from fivesteps.tables.vocabulary import ANY_AMOUNT, NOT_ADDED, ROWS, UNITS, is_a_label, is_one_of, kinds_of
 
 _IDENTIFIER = re.compile(r"\b(id|no|nr|ref|code|year|zip)$|^number$|#")
 _RATE = re.compile(r"\bper\b|\bunit (price|cost)|\b(rate|percent|pct|average|avg)\b")
 
 
 def is_identifier(column: Column) -> bool:
-    return bool(_IDENTIFIER.search(words(column.name)))
+    return bool(_IDENTIFIER.search(words(column.name)) or _IDENTIFIER.search(name_words(column)[-1]))
+
+
+def is_amount(column: Column) -> bool:
+    """Unlike an order's number, a ward's, or a 1 that means yes."""
+    labels_rows = column.type == "integer" and is_a_label(name_words(column)[-1])
+    return column.is_number and not (is_identifier(column) or column.is_zero_or_one or labels_rows)
 
 
 def amounts(columns: Sequence[Column]) -> list[Column]:
     """The columns that measure something. Money comes first, as it is what most questions mean."""
-    found = [column for column in columns if column.is_number and not is_identifier(column)]
+    found = filter(is_amount, columns)
     return sorted(found, key=lambda column: (not adds_up(column), "money" not in kinds(column)))
 
 
@@ -59,6 +66,13 @@ def of_the_kind(said: Sequence[str], columns: Sequence[Column]) -> list[Column]:
     return [column for column in columns if kinds(column) & wanted]
 
 
+def stuffs_of(columns: Sequence[Column]) -> list[Column]:
+    """Those that say how much there is of something, such as milk or coal."""
+    return [
+        column for column in columns if kinds(column) & {"weight", "volume", "energy"} and adds_up(column)
+    ]
+
+
 def meant_by(said: Sequence[str], columns: Sequence[Column]) -> list[Column]:
     """The age of "customer age" outweighs the customer of customer_fee."""
     alike = of_the_kind(said, columns)
@@ -80,7 +94,14 @@ def may_hold(kind: str, columns: Sequence[Column]) -> bool:
         return kind in ("energy", "volume", "weight", "units")  # what "usage" or "output" may be in
     if len(unknown) == len(columns):
         return bool(columns)
-    return bool(unknown) and kind in ("money", "units", "people")
+    if kind == "money":
+        return not all(map(_is_a_count, unknown))
+    return bool(unknown) and kind in ("units", "people")
+
+
+def _is_a_count(column: Column) -> bool:
+    """Such as pallets, or bins_emptied."""
+    return column.type == "integer" and any(map(PLURAL.fullmatch, name_words(column)))
 
 
 def is_unit(word: str) -> bool:

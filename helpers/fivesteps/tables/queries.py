@@ -13,7 +13,7 @@ from fivesteps.tables.aggregation import MAX_RESULT_ROWS, Aggregation, Figure, G
 from fivesteps.tables.cells import shown
 from fivesteps.tables.columns import Column
 from fivesteps.tables.engines.base import Row, fold
-from fivesteps.tables.filters import Filter, Parameters, searchable
+from fivesteps.tables.filters import EMPTY, Filter, Parameters, searchable
 from fivesteps.tables.source import Source
 from fivesteps.tables.wording import computed
 from fivesteps.tools import ToolError
@@ -79,7 +79,7 @@ class Queries:
         for n, group in enumerate(groups):
             label = group.period or (group.column.name if n < len(asked.groups) else "currency")
             labels.append(_unused(label, labels))
-        labels.append(_unused(f"{asked.function} of {column.name}" if column else "count", labels))
+        labels.append(_unused(figure_label(asked), labels))
         notes: list[str] = []
         if asked.top:
             figures, notes = _top(figures, asked.top, currency)
@@ -110,7 +110,7 @@ class Queries:
         if column.type != "text" and (wanted.operator == "!=" or len(wanted.values) > 1):
             return
         for value in wanted.values:
-            if column.type == "text" and searchable(value) in spellings(column.values):
+            if value == EMPTY or searchable(value) in spellings(column.values):
                 continue
             parameters = Parameters()
             condition = Filter(column, wanted.operator.lstrip("!"), (value,)).sql(self.source, parameters)
@@ -133,6 +133,10 @@ class Queries:
             known = dict(self.fetch(f"{sql} ORDER BY {shared} DESC, key LIMIT 200", pieces))
         closest = get_close_matches(wanted, known, n=5, cutoff=0)
         return [self.source.decode(column, known[key]) for key in closest]
+
+
+def figure_label(asked: Aggregation) -> str:
+    return f"{asked.function} of {asked.column.name}" if asked.column else "count"
 
 
 @lru_cache(maxsize=1024)

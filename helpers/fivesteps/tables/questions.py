@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fivesteps.tables import english
-from fivesteps.tables.columns import Column
+from fivesteps.tables.columns import words
 from fivesteps.tables.mentions import TAKEN, Mention, Reader
+from fivesteps.tables.queries import Queries
 
 _MOST_QUESTIONS = 6  # how far back a follow-up reaches
 _LONGEST_PHRASE = 4  # words
@@ -17,6 +18,7 @@ class Question:
     mentions: list[Mention]
     rest: str  # in lower case, with TAKEN for each mention, so that "first quarter" can't mislead
     is_english: bool
+    table_stems: set[str]  # of the table's name, which may say what a row is
 
     @property
     def words(self) -> list[str]:
@@ -25,8 +27,13 @@ class Question:
     @property
     def follows_on(self) -> bool:
         """Whether it leans on the question before. In another language, it may."""
-        is_short = len(self.rest.split()) <= 4
-        return is_short or not self.is_english or bool(english.FOLLOWING_ON.search(self.rest))
+        is_a_scrap = len(self.rest.split()) <= 4 and not english.STANDING_ALONE.match(self.rest)
+        return is_a_scrap or not self.is_english or bool(english.FOLLOWING_ON.search(self.parts[0].rest))
+
+    @property
+    def parts(self) -> list["Question"]:
+        """Two, for "How many were there, and what did they cost?"."""
+        return [replace(self, rest=part) for part in english.NEXT_PART.split(self.rest)]
 
     def phrases_after(self, cue: re.Pattern[str]) -> list[list[str]]:
         """The noun and the words that describe it, such as "late orders" after "how many"."""
@@ -51,15 +58,17 @@ def _noun_phrase(following: list[str]) -> list[str]:
     return phrase
 
 
-def read_questions(texts: Sequence[str], columns: Sequence[Column]) -> list[Question]:
+def read_questions(texts: Sequence[str], queries: Queries) -> list[Question]:
     """In their order. A month takes the year of an earlier question."""
     questions: list[Question] = []
     year = None
     for text in texts[-_MOST_QUESTIONS:]:
-        reader = Reader(text, columns)
+        reader = Reader(text, queries.columns, queries.table_name)
         mentions = reader.read(year)
         rest = re.sub(f"{TAKEN}+", TAKEN, reader.rest).lower().replace("’", "'")
-        questions.append(Question(mentions, rest, reader.is_english))
+        if not any("rate" in words(column.name).split() for column in queries.columns):
+            rest = re.sub(rf"{TAKEN} rates?\b", f"{TAKEN} proportion", rest)  # the refund rate
+        questions.append(Question(mentions, rest, reader.is_english, reader.table_stems))
         for span in [mention.span for mention in mentions if mention.span]:
             year = span.periods[-1].parts.get("year", year)
     return questions

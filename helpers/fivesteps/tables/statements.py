@@ -24,6 +24,6 @@ def _names_no_group(answer: str, result: dict[str, Any]) -> bool:
     """A small model may give one group's figure as that of all. Periods have too many wordings to tell."""
     names = [next(iter(row.values())) for row in result.get("rows", ())]
     worded = [phrase_of(name) for name in names if isinstance(name, str) and not name[:1].isdigit()]
-    return (
-        len(worded) > 1 and "together" not in result and not any(name in phrase_of(answer) for name in worded)
-    )
+    together = next(iter(result.get("together", {}).values()), None)
+    gives_the_whole = together is not None and str(together).partition(".")[0] in answer.replace(",", "")
+    return len(worded) > 1 and not gives_the_whole and not any(name in phrase_of(answer) for name in worded)

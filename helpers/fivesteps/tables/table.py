@@ -10,6 +10,7 @@ from fivesteps.tables.currencies import currency_column, unit_of
 from fivesteps.tables.engines.base import fold
 from fivesteps.tables.options import TableError, listed
 from fivesteps.tables.queries import Queries, spellings
+from fivesteps.tables.sampling import sampled
 from fivesteps.tables.source import Source
 from fivesteps.tables.tools import TableToolbox
 from fivesteps.tools import Toolbox
@@ -28,7 +29,7 @@ class Table:
         notes: Sequence[str] = (),
         remarks: Sequence[str] = (),
     ) -> None:
-        self.columns = columns
+        self.columns = sampled(source, columns)
         self.rows = source.count()  # at the load
         self._source, self._name = source, name
         self._skipped, self._notes, self._remarks = skipped or {}, notes, remarks

@@ -12,7 +12,7 @@ SPENDING = _words("cost expense expenditure spend spent spending")
 _MONEY = _words(
     """money amount price priced fee fare charge charged pay paid payment payout bill billed invoiced worth
     value fine penalty sales expensive cheap cheaper cheapest costly costliest priciest dearest dearer
-    gross grossed rent tuition donation gift dollar euro pound usd eur gbp"""
+    balance gross grossed rent tuition donation gift dollar euro pound usd eur gbp"""
 )
 
 # Kinds of quantity: the words that ask for one, which also turn up in the names of its columns.
@@ -20,7 +20,7 @@ KINDS = {
     "money": INCOME | SPENDING | _MONEY,
     "time": _words(
         """time duration length long longer longest short shorter shortest quick quicker quickest quickly
-        fast faster fastest slow slower slowest lasted lasting second sec minute min hour hr day night
+        fast faster fastest slow slower slowest lasted lasting wait second sec minute min hour hr day night
         week"""
     ),
     "distance": _words(
@@ -33,7 +33,7 @@ KINDS = {
     ),
     "volume": _words("volume litre liter gallon ml m3"),
     "energy": _words("energy electricity power kwh mwh kilowatt"),
-    "area": _words("area hectare acre ha sqm sqft m2"),
+    "area": _words("area hectare acre ha sqm sqft m2 square"),
     "speed": _words("speed fast faster fastest slow slower slowest kmh mph pace"),
     "temperature": _words("temperature temp hot hottest warm warmest cold coldest degree celsius fahrenheit"),
     "units": _words("quantity qty unit item piece copy copies volume"),
@@ -50,9 +50,9 @@ KINDS = {
 }
 NOT_ADDED = frozenset({"speed", "temperature", "age", "rating"})  # kinds whose sums mean nothing
 ANY_AMOUNT = _words(
-    "amount figure size level volume output production yield usage use consumption business result"
+    "amount quantity figure size level volume output production yield usage use consumption business result"
 )
-DERIVED = _words("percent percentage share proportion fraction ratio rate difference growth change increase")
+DERIVED = _words("ratio difference growth change increase")
 
 # For each kind, what one of a unit is in its smallest.
 UNITS = [
@@ -62,35 +62,59 @@ UNITS = [
     {"metre": 1, "meter": 1, "km": 1000, "kilometre": 1000, "kilometer": 1000},
 ]
 
+# In the names of columns. Those that only drop vowels or an ending need no entry, unless they say what a
+# column measures.
+ABBREVIATIONS = dict(
+    pair.split("=")
+    for pair in """
+    amt=amount qty=quantity cnt=count dt=date ts=time nm=name cd=code yr=year mo=month wk=week wt=weight
+    wgt=weight ht=height dur=duration dist=distance vol=volume rev=revenue val=value prc=price pmt=payment
+    chg=charge bal=balance tot=total ttl=total sq=square ft=foot feet=foot footage=foot dept=department
+    emp=employee cust=customer acct=account mgr=manager loc=location prod=product
+    ctry=country tech=technician
+    """.split()  # noqa: SIM905
+)
+
 # What a column of text may be called.
 THINGS = [
     _words(
         """place location site shop store branch outlet office city town depot warehouse clinic station
         hotel venue centre center plant factory facility campus"""
     ),
-    _words("region area district zone territory neighbourhood neighborhood"),
+    _words("region area district zone territory neighbourhood neighborhood town"),
     _words("country nation nationality"),
     _words("staff employee worker agent rep salesperson seller technician engineer mechanic operator"),
     _words("teacher instructor trainer coach tutor"),
     _words("doctor physician vet dentist clinician"),
+    _words("stylist hairdresser barber"),
+    _words("captain skipper"),
+    _words("chef cook"),
+    _words("lawyer solicitor attorney"),
     _words("customer client buyer"),
     _words("supplier vendor provider"),
     _words("carrier courier shipper"),
     _words("product item article goods dish"),
-    _words("team department unit division"),
+    _words("team crew gang squad department unit division"),
     _words("boat ship vessel"),
     _words("port harbour harbor"),
     _words("film movie title book"),
     _words("animal pet species breed"),
     _words("vehicle car van truck lorry bus"),
-    _words("make brand manufacturer"),
+    _words("make maker brand manufacturer"),
     _words("course class subject lesson activity programme program"),
     _words("crop fruit vegetable plant variety produce"),
     _words("cargo goods freight material commodity"),
     _words("method channel mode"),
     _words("route line"),
+    _words("cause reason fault problem"),
+    _words("status state outcome stage"),
+    _words("plan tier package"),
+    _words("field plot block paddock"),
+    _words("machine equipment device asset tool kit"),
     _words("type kind sort category class"),
 ]
+
+_NUMBERED = _words("ward floor room gate platform lane bay table priority severity month quarter")
 
 # Values that say the same. Those in _EXCEPTIONAL only ever pick out some of a table's rows.
 _USUAL = [
@@ -100,7 +124,13 @@ _USUAL = [
     "passed, successful",
     "child, kid",
     "online, web, website, internet",
-    "phone, telephone",
+    "phone, telephone, ring, rang",
+    "theft, stolen, steal, stole, burglary, robbery",
+    "expired, lapsed, ran out",
+    "withdrawn, withdrew, pulled out",
+    "card, credit card, debit card",
+    "car, motor, auto",
+    "in person, face to face",
     "tyre, tire",
     "returned, sent back",
 ]
@@ -112,8 +142,9 @@ _EXCEPTIONAL = [
     "late, delayed, overdue, past due",
     "failed, unsuccessful",
     "damaged, broken, faulty, defective",
-    "lost, missing, stolen",
+    "lost, lose, missing",
     "refunded",
+    "no show, fail to turn up, not turn up, didn t turn up, not show up, didn t show up",
     "female, woman",
     "male, man",
 ]
@@ -137,55 +168,84 @@ ROWS = _words(
     class classes course meeting consultation showing screening performance game match matches flight haul
     route tour stay rental hire loan gift donation contribution invoice bill receipt deal contract
     application enquiry enquiries inquiry inquiries submission registration enrolment enrollment signup
-    admission checkout batch batches lot inspection test repair treatment procedure workout catches"""
+    account subscription permit claim incident fault posting round collection pickup installation callout
+    viewing lease policy policies quote sample transfer admission checkout batch batches lot inspection test
+    repair treatment procedure workout catches"""
 )
 # What is often counted by counting rows, though a row may stand for several, or several rows for one.
 ROUGHLY_ROWS = _words(
     """people person customer client patient student member guest user passenger visitor item thing unit
     product book title parcel package vehicle car van truck lorry lorries bike bicycle boat machine device
     animal pet call problem pupil learner kid children rider traveller traveler shopper buyer donor viewer
-    player home house property properties room film movie meal dishes drink box boxes crate"""
+    subscriber tenant resident player home house property properties room film movie meal dishes drink box
+    boxes crate"""
 )
-MAKING = _words("make made produce produced bake baked build built")
+MAKING = _words("make made produce produces produced bake baked build built")
+GETTING = MAKING | _words(
+    """get got give gave yield yielded pick picked harvest harvested collect collected land landed catch
+    caught deliver delivered carry carried move moved bring brought sell sold ship shipped"""
+)
 USING = _words("use used uses usage consume consumed consumption")
 # Words for a whole business, which pick out none of its rows: "library loans", "insurance claims".
 TRADES = _words(
     """library gym fitness support helpdesk insurance taxi cab bus train ferry school college hospital
     medical dental farm cafe restaurant bakery cinema theatre museum garage charity retail
-    shipping parking utility meter service"""
+    shipping parking utility meter service business firm practice fleet food drink fish meat milk
+    water fuel waste stuff"""
 )
 SELLING = _words("sell sold selling buy bought ordered purchased shipped")
 
 _EVERYDAY = """
-    accord actual add affect after again against ago ahead allow almost alone along already always among
-    amongst another answer anybody anyone anything anywhere appear apply approximate around arrange arrive
-    ask assign attend away back because become before begin behind being belong below beneath beside beyond
-    big bit book borrow bought break breakdown bring brought build busy buy calculate call came carry cater
-    category catch cause check choose claim classify collect combine come common company compare complete
-    compute concern conduct consider consist consume contain contribute could cover create curious current
-    dataset date deal dealt deliver dispatch display distinct donate down draw drive driven drove due
-    either employ end enrol enter entire equal even ever everybody everyone everything exact exist fall far
-    fell fetch figure file fill find finish fix flew flown fly found frequent gather gave general generate
-    generous given go goes going gone good grand great group grow grown handle happen harvest having he
-    held hello help her here him hire his hold host idea include inclusive incur individual info
-    information inspect install instead into involve issue just keep kept kind know label land lead led
-    lend lent let lie like live log look manage mark maximum measure mention might mind minimum move must
-    name near need normal now obtain occur offer often okay once open operate order own part pass past
-    people perform period person pick place plus popular process produce provide purchase put quarter quite
-    raise ran range rank rather reach read really receive recent record regard register relate rent repair
-    report represent respective return ride rode rough run sale saw say schedule seen sell send sent
-    separate serve set she ship side sign since sit size sold solve somebody someone something sort source
-    spent split spreadsheet stand start stay still store submit such supply taken taught teach term thank
-    then thing think through till toward transport travel treat try turn type typical unique until upon use
-    used using usual various versus very via visit volume want way well went whether while whom whose wise
-    within wonder work worth write written yet your
-    caught
+    able above accord accumulate achieve across action activity actual add affect afraid after again against
+    ago ah ahead allow almost alone along already alright always amass among amongst another answer anybody
+    anyone anything anyway anywhere appear apply approx approximate around arrange arrive aside ask assign
+    attend attract away back basis bear because become before begin behind being belong below beneath beside
+    beyond big bit board book borrow boss bother bought break breakdown brief bring brought build bunch busy
+    buy calculate call came carry catch category cater caught cause chance check cheers choose claim
+    classify clock collect combine come common company compare complete compute concern conduct consider
+    consist consume contain contribute could cover create cumulative curious current currently dataset date
+    deal dealt dear define deliver depend detail determine devote did dispatch display distinct doing donate
+    done down draw drive driven drove due earlier early effort either else employ end enough enrol enter
+    entire equal etc even ever everybody everyone everything exact exist experience explain fact fair fall
+    far feel fell fetch few figure file fill find fine finish fit fix flew flown fly follow forget former
+    found frequent front further gather gave general generate generous get given glance go goes going gone
+    good grand great group grow grown guess hand handle happen harvest having he head hear held hello help
+    her here hey hi him hire his hit hold hope host idea important include inclusive incur indeed individual
+    info information inside inspect install instead interest into involve issue just keep kept kind kindly
+    know label land lately later lead least led lend lent let lie like likely line live log look lot main
+    manage mark matter maximum maybe meant measure meet meeting mention might mind mine minimum moment move
+    must name near need neither next nice nobody normal notch nothing now number obtain occur offer often oh
+    ok okay once onto open operate opt order originate ours out over overview own part pass past people
+    perform perhaps period person pick pile place play pls plus plz point popular possible present pretty
+    previous prior process produce provide pull purchase put quarter quick quite rack raise ran range rank
+    rather reach read really receive recent reckon record regard regardless register relate remember remind
+    rent repair report represent request respect respective rest return ride right rode roll rough round run
+    said sale saw say scale schedule search seem seen select sell send sent separate serve set settle she
+    shift ship should side sign similar simple since sit size sold solve somebody someone something
+    somewhere sorry sort source specific spent split spreadsheet stand start stat statistic stay still store
+    straight submit such summarise summarize summary supply suppose sure take taken talk tally taught teach
+    tell term thank thanks then therefore thing think though thought through thx tie tied till today told
+    too took top total touch toward track transport travel treat true try turn twice type typical undergo
+    understand undertake unique unless until update upon use used using usual various versus very via view
+    visit volume wait walk want way well went whatever whenever whereas whether whichever while whom whose
+    why wise wish within wonder word work worth wrap write written yeah yet your
 """
 EVERYDAY = frozenset(map(stem, [*_EVERYDAY.split(), *COMMON]))
 
 
 def is_one_of(word: str, words: frozenset[str]) -> bool:
     return word in words or word.removesuffix("s") in words
+
+
+def is_a_label(word: str) -> bool:
+    """Whether a whole number with this name says which, and not how many."""
+    return word in _NUMBERED or any(word in group for group in THINGS)
+
+
+def is_listed(word: str) -> bool:
+    """Whether any list here has the word, which is then no slip and no abbreviation."""
+    is_a_thing = any(is_one_of(word, group) for group in [ROWS, ROUGHLY_ROWS, *THINGS])
+    return is_a_thing or stem(word) in EVERYDAY or bool(kinds_of(word))
 
 
 def kinds_of(word: str) -> set[str]:
