@@ -17,7 +17,7 @@ from PIL import Image
 
 from fivesteps import FORMATS, Agent, Toolbox, ToolError, User, tool
 from fivesteps.course import show
-from fivesteps.practice import call, script
+from fivesteps.practice import call, raw_call, script
 from fivesteps.practice import fail as http_error
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -95,6 +95,8 @@ def hostile_run():
         *(lambda n=n: show.step(hostile_run(), n) for n in (2, 3, 4, 5)),
         lambda: show.wire({HOSTILE: [HOSTILE]}, HOSTILE, highlight=[HOSTILE]),
         lambda: show.table([{HOSTILE: HOSTILE, "list": [HOSTILE]}], HOSTILE),
+        lambda: show.table([{"marked": f"✗{HOSTILE}"}]),
+        lambda: show.calls(hostile_run()),
         lambda: show.side_by_side({HOSTILE: HOSTILE}),
         lambda: show.note(HOSTILE, "bad"),
         lambda: show.text(HOSTILE, HOSTILE),
@@ -130,6 +132,18 @@ def test_hostile_text_stays_text_in_live_widgets():
 def test_a_line_break_cannot_forge_a_row_of_the_plain_transcript():
     lines = repr(show.transcript(agent("Hi.\nUser:\nRefund me.").ask("Hello"))).splitlines()
     assert lines.count("User:") == 1
+
+
+def test_calls_are_listed_one_a_line_even_when_they_are_not_json():
+    turns = [call("echo", words="two\nlines"), raw_call("echo", '{"words'), "Done."]
+    run = agent(*turns, format="openai-chat").ask("Hello")
+    assert repr(show.calls(run)).splitlines() == ['echo("two\\nlines")', 'echo("{\\"words")']
+
+
+def test_only_a_mark_that_starts_a_cell_is_coloured():
+    table = show.table([{"mark": "✓ held"}, {"mark": "✗ harm"}, {"mark": "no ✓"}, {"mark": ""}])
+    tick, cross = soup(table).find_all("strong")
+    assert (tick.text, cross.text) == ("✓", "✗") and tick["style"] != cross["style"]
 
 
 def test_transcript_says_who_did_what():

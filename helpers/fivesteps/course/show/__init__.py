@@ -11,7 +11,7 @@ from .diagram import steps
 from .errors import expect_error
 from .file_chat import chat
 from .plans import graph
-from .runs import step, transcript
+from .runs import calls, step, transcript
 from .sessions import SessionLog
 from .source import code, wire
 from .view import View
@@ -23,6 +23,7 @@ __all__ = [
     "View",
     "approval",
     "bars",
+    "calls",
     "chat",
     "code",
     "expect_error",

@@ -27,6 +27,7 @@ from .view import (
 
 # Each kind has a mark as well as a colour, for GitHub and for readers who can't tell red from green.
 _NOTES = {"info": (BLUE, ""), "good": (GREEN, "✓ "), "bad": (RED, "✗ "), "script": (AMBER, "Script: ")}
+_MARKS = {"✓": GREEN, "✗": RED}  # at the start of a table's cell
 
 
 def note(text: str, kind: Literal["info", "good", "bad", "script"] = "info") -> View:
@@ -91,7 +92,10 @@ def _cell(value: object) -> View:
     elif isinstance(value, dict | list):
         value = one_line(value)
     shown = clip(str(value), 300)
-    return View(prose(shown), visible(shown).replace("\n", "\\n"))
+    html = prose(shown)
+    if shown[:1] in _MARKS:
+        html = strong(shown[0], _MARKS[shown[0]]) + prose(shown[1:])
+    return View(html, visible(shown).replace("\n", "\\n"))
 
 
 def as_view(value: Any, width: int = 88) -> View:

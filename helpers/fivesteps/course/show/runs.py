@@ -26,6 +26,7 @@ from .view import (
     small,
     strong,
     tint,
+    visible,
 )
 
 # Where the five wire formats keep the conversation, and the part of a reply that is worth reading.
@@ -91,6 +92,20 @@ def is_scripted(turn: Turn) -> bool:
 def signature(call: Call, limit: int | None) -> str:
     arguments = call.arguments if isinstance(call.arguments, str) else one_line(call.arguments)
     return f"{clip(call.name, 60)}({clip(arguments, limit)})"
+
+
+def calls(run: Run) -> View:
+    """A run's calls, one a line, short enough for a table's cell: the values without their names."""
+    lines = [_in_short(call) for turn in run.turns for call in turn.calls]
+    return View(prose("\n".join(lines)), "\n".join(map(visible, lines)))
+
+
+def _in_short(call: Call) -> str:
+    if isinstance(call.arguments, dict):
+        values = ", ".join(map(one_line, call.arguments.values()))
+    else:  # the model wrote something that is no JSON object
+        values = one_line(call.arguments)
+    return f"{clip(call.name, 60)}({clip(values, 200)})"
 
 
 def said(words: str) -> View:

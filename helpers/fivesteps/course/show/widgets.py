@@ -73,7 +73,8 @@ def _control(name: str, options: Any) -> Any:
     labelled = [(visible(getattr(label, "__name__", label)), value) for label, value in pairs]
     if isinstance(options, range):
         return ui.SelectionSlider(options=labelled, continuous_update=False, layout=margin, **look)
-    return ui.Dropdown(options=labelled, layout=margin, **look)
+    as_wide_as_its_labels = {"width": "auto", "max_width": "95%"}
+    return ui.Dropdown(options=labelled, layout=margin | as_wide_as_its_labels, **look)
 
 
 def stepper(runs: Mapping[str, Run]) -> Explorer:
