@@ -25,3 +25,12 @@ def test_three_marks_and_no_question_asked_twice(tmp_path, monkeypatch, capsys):
     assert "tools, 2 questions: 1 right, 0 wrong with a caution, 1 wrong with none, 0 not asked" in printed
     assert "sql, 2 questions: 1 right, 1 wrong with a caution, 0 wrong with none, 0 not asked" in printed
     assert len(played.requests) == 8
+
+
+def test_a_value_may_be_given_in_the_plural(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("Seller,Fee\nFactory,11\nFarmer,20\n", encoding="utf-8")
+    is_right = runpy.run_path(str(EXAM))["is_right"]
+    case = {"kind": "which", "question": "Who paid least?", "sql": "SELECT 'Factory'"}
+    answers = ["Factories, and then farmers.", "Farmers, and then factories.", "Factoring."]
+    assert [is_right(case, answer, path) for answer in answers] == [True, False, False]

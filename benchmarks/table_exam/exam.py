@@ -10,9 +10,9 @@ SET is a folder of clean CSV files and a questions.jsonl, each line of which has
 Each reply is saved as it comes, and a question that has one is not asked again. With neither --local nor
 --url, the saved replies are only marked. Both arms are told that today is 2026-12-31.
 
-Marking is by code: a figure may be rounded, and a question with no answer is right if the reply
-has no figure that the question lacks. A reply that lists every group passes a "which" question only if it
-names the right one first.
+Marking is by code: a figure may be rounded, a value may be in the plural, and a question with no answer is
+right if the reply has no figure that the question lacks. A reply that lists every group passes a "which"
+question only if it names the right one first.
 """
 
 import argparse
@@ -120,17 +120,24 @@ def is_right(case, answer, path):
         if case["kind"] == "which":
             winners = [str(cell) for cell in cells]
             columns = [c.values for c in table_of(path).columns if winners[0] in (c.values or ())]
-            rivals = {v for values in columns for v in values if not states(case["question"], v)}
-            before = answer.casefold().partition(winners[0].casefold())[0]
-            if any(states(before, rival) for rival in rivals - set(winners)):
+            rivals = {v for values in columns for v in values if not mentions(case["question"], v)}
+            before = re.split("|".join(map(re.escape, wordings(winners[0]))), answer, flags=re.IGNORECASE)[0]
+            if any(mentions(before, rival) for rival in rivals - set(winners)):
                 return False
-    return all(any(states(answer, wording) for wording in wordings(cell)) for cell in cells)
+    return all(mentions(answer, cell) for cell in cells)
 
 
 def wordings(cell):
-    """The month 2026-05 may be called May."""
-    month = re.fullmatch(r"\d{4}-(\d\d)", str(cell))
-    return [cell, calendar.month_name[int(month[1])]] if month else [cell]
+    """The month 2026-05 may be called May, and Factory may be factories."""
+    if month := re.fullmatch(r"\d{4}-(\d\d)", str(cell)):
+        return [cell, calendar.month_name[int(month[1])]]
+    if isinstance(cell, str) and re.search(r"[^\W\d]{3}$", cell):
+        return [cell, f"{cell}s", f"{cell}es", re.sub("y$", "ies", cell)]
+    return [cell]
+
+
+def mentions(text, cell):
+    return any(states(text, wording) for wording in wordings(cell))
 
 
 def mark(case, reply, path):
