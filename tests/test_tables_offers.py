@@ -458,3 +458,76 @@ def test_a_follow_up_through_the_agent_and_an_exact_preview(table):
     assert statements(run) == ["Computed: sum of Fee where Clinic is Brașov and Animal is Cat, 1 row."]
     sent = [each["function"] for each in played.requests[-1]["tools"]]
     assert sent == table.preview(questions=questions)["tools"]
+
+
+@pytest.fixture(scope="module")
+def purchases(tmp_path_factory):
+    path = tmp_path_factory.mktemp("intake") / "intake.csv"
+    path.write_text(
+        "ticket_no,depot,seller_type,material,net_kg,amount_paid\n"
+        "1,Deva,Family,Copper,1500,10\n2,Deva,Factory,Brass,500,20\n3,Arad,Factory,Brass,250,40\n",
+        encoding="utf-8",
+    )
+    return load(path)
+
+
+@pytest.fixture(scope="module")
+def lessons(tmp_path_factory):
+    path = tmp_path_factory.mktemp("lessons") / "lessons.csv"
+    path.write_text(
+        "Tutor,Status,Minutes,Fee,Paid\nMaureen,Closed,120,10,Yes\nSiobhan,Open,30,20,No\n", encoding="utf-8"
+    )
+    return load(path)
+
+
+@pytest.mark.parametrize(
+    ("question", "computed", "caution"),
+    [
+        ("How much are we still owed?", "sum of Fee where Paid is not Yes", None),
+        ("How many are yet to be paid?", "count of rows where Paid is not Yes", None),
+        ("How many lessons are unresolved?", "count of rows where Status is not Closed", None),
+        ("How many two-hour lessons were there?", "count of rows where Minutes is 120", None),
+        ("Please confirm the total fee.", "sum of Fee", None),
+        ("How many different teachers are there?", "count of different Tutor", None),
+        ("Total of moreen's fees?", "sum of Fee where Tutor is Maureen", "'moreen' is read as 'Maureen'."),
+        ("Total fee for Shivon?", "sum of Fee where Tutor is Siobhan", "'Shivon' is read as 'Siobhan'."),
+        ("How many lessons were on time?", "count of rows", "No column or value is called 'on time'."),
+    ],
+)
+def test_a_condition_that_is_put_in_other_words(lessons, question, computed, caution):
+    result = first_call(lessons, question)
+    assert (result["computed"].rpartition(", ")[0], result.get("caution")) == (computed, caution)
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("How much are we owed?", "'owed'"),
+        ("How many different customers came?", "'customers'"),
+        ("Who handled the most tickets at Deva?", "says who"),
+        ("How much did we get when we sold the brass on?", "not what came in"),
+        ("Why did Deva take brass?", "'why'"),
+    ],
+)
+def test_no_figure_for_what_purchases_do_not_record(purchases, question, reason):
+    result = first_call(purchases, question)
+    assert list(result) == ["caution"]
+    assert reason in result["caution"]
+
+
+def test_a_column_that_is_pinned_to_one_value_is_no_group(purchases):
+    schema = purchases.toolbox().for_questions(["Where do families sell the most?"])["aggregate"].schema
+    choices = schema["properties"]["for_each"]["enum"]
+    assert (choices[0], "seller_type" in choices) == ("depot", False)
+
+
+def test_a_figure_comes_in_the_question_s_unit_too(purchases):
+    assert first_call(purchases, "How many tonnes of brass came in?")["in tonnes"] == 0.75
+
+
+@pytest.mark.parametrize(("answer", "lines"), [("Factories 60, families 10.", 1), ("Factory: 60.", 2)])
+def test_an_answer_that_drops_a_group_is_cautioned(purchases, answer, lines):
+    played = script(call("aggregate", measure="sum of amount_paid", for_each="seller_type"), answer)
+    run = Agent(played.connect("openai-chat"), purchases.toolbox()).ask("Total paid by seller type?")
+    assert run.results[0].value["note"] == "Give all of these: Factory: 60; Family: 10."
+    assert len(statements(run)) == lines

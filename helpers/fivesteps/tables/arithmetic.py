@@ -7,6 +7,7 @@ from typing import Any
 
 from fivesteps.tables.aggregation import MAX_RESULT_ROWS, Aggregation
 from fivesteps.tables.filters import Filter
+from fivesteps.tables.quantities import size_of
 from fivesteps.tables.queries import Queries, figure_label
 from fivesteps.tables.wording import filter_words
 
@@ -29,6 +30,16 @@ def add_average(result: Result, asked: Aggregation) -> bool:
     result["average of these"] = float(round(mean(figures), 2))
     result["computed"] += f", and the average of those {len(rows)} figures"
     return True
+
+
+def add_in_unit(result: Result, asked: Aggregation, unit: str) -> None:
+    """The hours that a question asks for, beside the minutes that the column holds."""
+    size = size_of(unit, asked.column) if asked.column and asked.column.is_number else None
+    if not size or size == 1 or asked.counts:
+        return
+    for row in result.get("rows", [result]):
+        if row.get(figure_label(asked)) is not None:
+            row[f"in {unit}"] = float(round(Decimal(row[figure_label(asked)]) / size, 3))
 
 
 def add_percent(result: Result, asked: Aggregation, part: list[Filter], queries: Queries) -> bool:

@@ -6,10 +6,12 @@ from fivesteps.tables import english, vocabulary
 from fivesteps.tables.aggregation import Aggregation
 from fivesteps.tables.conditions import Condition
 from fivesteps.tables.filters import Filter
-from fivesteps.tables.likeness import name_words
+from fivesteps.tables.groupings import holds_people, is_named
+from fivesteps.tables.money import may_be_other_way
 from fivesteps.tables.quantities import adds_up
+from fivesteps.tables.queries import Queries
 from fivesteps.tables.questions import Question
-from fivesteps.tables.vocabulary import is_one_of
+from fivesteps.tables.vocabulary import is_a_thing, is_one_of
 
 
 def ignored(waived: list[Condition], where: list[Filter], asked: Aggregation) -> list[str]:
@@ -38,12 +40,11 @@ def unknown(words: list[str]) -> list[str]:
     return [f"No column or value is called {_listed(words[:5], 'or')}."]
 
 
-def other_measure(question: Question, asked: Aggregation) -> list[str]:
+def other_measure(question: Question, asked: Aggregation, queries: Queries) -> list[str]:
     """A sum where a median was wanted, say, or costs where income was."""
     if not question.is_english:
         return []
     text, measured = question.rest, asked.column
-    name = name_words(measured) if measured else []
     mean = english.MEAN.search(text)
     if mean and asked.function != "average" and not (measured and english.MEAN.search(measured.name)):
         return [f"The question names {mean[0]!r}, which this figure ignores."]
@@ -54,9 +55,33 @@ def other_measure(question: Question, asked: Aggregation) -> list[str]:
         return ["This is an average, and the question seems to want a total."]
     if measured and asked.function == "sum" and not adds_up(measured):
         return [f"A sum of {measured.name} may mean nothing."]
-    if not asked.counts and any(is_one_of(word, vocabulary.SPENDING) for word in name):
-        return unknown([word for word in question.words if is_one_of(word, vocabulary.INCOME)])
+    if measured and not asked.counts and may_be_other_way(question, measured, queries):
+        return [f"{measured.name} may be money that goes the other way."]
     return []
+
+
+def other_group(question: Question, asked: Aggregation) -> list[str]:
+    """Drivers where the question asks which truck, or places where it asks who."""
+    if not question.is_english or len(asked.groups) != 1:
+        return []
+    [group] = asked.groups
+    if any(group.column in each.columns for each in question.mentions):
+        return []
+    if english.ASKING_WHO.search(question.rest):
+        if holds_people(group.column):
+            return []
+        return [f"The question asks who, and this is by {group.column.name}."]
+    phrases = question.phrases_after(english.WHICH) + question.phrases_after(english.COMMONEST)
+    if any(is_named(group, phrase) for phrase in phrases):
+        return []
+    nouns = [phrase[-1] for phrase in phrases]
+    return unknown([noun for noun in nouns if is_a_thing(noun) or english.A_ROLE.fullmatch(noun)])
+
+
+def guessed(conditions: Iterable[Condition]) -> list[str]:
+    """A name that only sounds like a value may be somebody else's."""
+    guesses = [each.mention for each in conditions if each.mention.is_a_guess]
+    return [f"{each.text!r} is read as {_listed(each.values, 'or')}." for each in guesses]
 
 
 def other_end(wanted: str | None, asked: Aggregation) -> list[str]:

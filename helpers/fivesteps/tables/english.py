@@ -10,7 +10,7 @@ def _any_of(phrases: str) -> re.Pattern[str]:
 
 EXCLUDING = _any_of(
     r"not|\w+n['’]t|non|never|neither|except|exclud\w+|without|outside|ignor\w+|besides|omit\w*|other than"
-    r"|drop(?:ping)?|remov(?:e|ing)|skip(?:ping)?|minus|disregard\w*|no(?= \0)"
+    r"|drop(?:ping)?|remov(?:e|ing)|skip(?:ping)?|minus|disregard\w*|no(?= \0)|(?:yet|still) to"
     r"|(?:apart|aside) from|(?:leav\w+|left) (?:out|aside)|(?:all|every\w*|any\w*)(?: \w+)? but"
 )
 EXCLUDED = re.compile(  # after a value
@@ -31,11 +31,13 @@ NEXT_PART = re.compile(r",? and (?=what|how|the (?:total|average|number))")  # o
 # What is split into groups.
 EACH = _any_of("each|every")
 BY = _any_of(r"(?:by|per|across|in terms of)(?! \w+ (?:other than|except|\0)| \0)")
-BASIS = _any_of("by|in terms of")
+BASIS = _any_of("by|in terms of|in(?= (?:minutes|hours|kg|kilos|tonnes|km|miles))")
 PER = _any_of("per")
 PER_PERIOD = _any_of("(?:per|an?) (?:day|week|month|quarter|year)|average (?:daily|weekly|monthly|yearly)")
 HOW_MUCH = _any_of("how much")
 WHO = _any_of("who|whom|whose|where")
+ASKING_WHO = re.compile(r"(?:^|[,.?!:;-] |\b(?:me|us|know|out|see|and|so|to|for|from|with) )who(?:m|se)?\b")
+AT_WORK = _any_of(r"work\w*|serv(?:e|ed|es|ing)|handl\w+|operat\w+|process\w+|on (?:duty|shift)|in charge")
 WHICH = _any_of(r"which(?: (?:kind|type|sort) of| of (?:the|our))?")
 KIND_OF = _any_of("(?:kind|type|sort) of")
 WHAT = _any_of(r"what(?: (?:kind|type|sort) of)?")
@@ -44,6 +46,7 @@ COMPARING = _any_of(r"compar\w+|versus|vs|respectively|separately|each|which|who
 GROUPING = _any_of(
     r"each|^(?:\W*\w+){0,3}\W*(?:which|who|whom|whose)|^(?:when|where)|break ?down|split|rank\w*|top|bottom"
     r"|compar\w+|versus|vs|trend|over time|respectively|separately|what (?:kind|type|sort)"
+    r"|^what (?:do|does|did)(?= .* (?<!at )(?:most|least)(?: often| on| of)?\W*$)"
     r"|(?<!^)and how (?:many|much) (?:in|for|at|from|by|with)"
     r"|(?:most|least) (?:common|popular|frequent)|commonest|busiest|quietest"
 )
@@ -82,11 +85,25 @@ SHARE = re.compile(r"\b(?:percent(?:age)?|per cent|share|proportion|fraction)\b|
 RATE = re.compile(
     rf"\0 proportion\b|(?:{SHARE.pattern}).* (?:are|were|is|was|had|have|get|got)(?: \w+){{0,2}} \0"
 )
+OWING = _any_of(
+    r"ow(?:e[sd]?|ing)|outstanding|unpaid|unsettled|overdue|(?:in )?arrears|(?:yet|still) to (?:pay|be paid)"
+    r"|(?:still|payments?|money) due|debts?"
+)
+WE_TAKE_IN = _any_of(
+    r"we(?:'ve| have)? (?:sold|sell|resold|resell|earn|earned|charged?)"
+    r"|revenue|income|takings|turnover|resale"
+)
+WE_PAY_OUT = _any_of(
+    r"we(?:'ve| have)? (?:spen[dt]|pay|paid|buy|bought)(?! out| back)|costs? us"
+    r"|(?:is|does|did) \0 (?:get )?paid"
+)
 # What no call can give.
 UNCOMPUTED = _any_of(
     r"median|percentile|standard deviation|variance|correlat\w+|forecast|predict\w*|weekends?|weekdays?"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)days|days? of (?:the )?week|(?:time|hour) of (?:the )?day"
+    r"|what time(?= (?:do|does|did|are)\b)"
 )
+IN_A_UNIT = re.compile(r"\b(?:how many|number of|total|average|most|fewest|in) (\w+s|kg|km)\b")
 PER_UNIT = _any_of(r"per \w+")
 HOW_MANY = _any_of(
     "how many|how often|number of|there any|^count(?: of| the)?|(?:(?<=the )|(?<=a )|(?<=total ))count of"
@@ -99,16 +116,18 @@ COUNTED = _any_of(
 ASKING = _any_of("what(?! about)|which|who|how(?! about)|give|show|tell")
 ANY_ROWS = "rows records entries"
 DISTINCT = _any_of("different|distinct|unique|separate")
+HOW_MANY_KINDS = re.compile(r"(how many|number of) (?:\w+ )?(?:kind|type|sort)s of (\w+?)(?:(?<!s)s)?\b")
+HOW_MANY_DIFFERENT = _any_of(rf"(?:{HOW_MANY.pattern}) (?:{DISTINCT.pattern})")
 COMMONEST = _any_of(r"(?:most|least) (?:common|popular|frequent|often)\w*|commonest")
 BUSIEST = _any_of(
-    r"busiest|quietest|(?:most|least) (?:active|busy)|(?:is|are|was|were) \w+ed (?:the )?(?:most|least)"
+    r"busiest|quietest|(?:most|least) (?:active|busy)|(?:is|are|was|were|gets?) \w+ed (?:the )?(?:most|least)"
     r"|(?<!the )(?:most|least)(?=\W*$)"
 )
 DOING_MOST = _any_of(r"(?:\w+ed|made|took|gave|brought|drove)(?: in| us)? the (?:most|least)")  # an amount
 OF_GROUPS = _any_of("top|bottom|best|worst")
 ONE_ROW = _any_of("single|individual|ever|in one|maximum|minimum")
 OF_ONE_ROW = _any_of("fee|price|bill|fine|fare|payout|tip|invoice")  # unlike revenue, which is a total
-EXTREME = _any_of("max|maximum|min|minimum|peak|(?:the|our|their|s) (?:first|last)")
+EXTREME = _any_of("max|maximum|min|minimum|peak|(?:the|our|their|s|^when .*) (?:first|last)")
 IN_TIME = _any_of("first|last(?! (?:the|longest))|latest|earliest|recent|newest")
 LOW = _any_of(
     "min|minimum|least|fewest|lowest|smallest|shortest|cheapest|lightest|youngest|coldest|worst|quickest"
@@ -146,7 +165,12 @@ LINK_TO_A_MENTION = re.compile(
 )
 LEAVING = re.compile(r"\b(?:leav\w+|tak\w+|keep\w*)(?: the)? $", re.IGNORECASE)  # and then a value, and "out"
 NO_VERB = re.compile(r"\b(\w+)\b(?! (?:the most|the least|more|less) )")  # unlike "lost the most time"
-THE_OTHERS = _any_of("the (?:others?|rest|remaining)")
+# Everyday words that pick out only some rows.
+NARROWING = _any_of(
+    "the (?:others?|rest|remaining)|on time|early|one.off|first.time|(?<=many )(?:new|repeat)|for free"
+    "|(?:went|go|gone) ahead"
+)
+REQUEST = re.compile(r"(?:\b(?:please|kindly|pls|(?:can|could|would) you)|(?:want|need|like|trying) to) $")
 
 # Code makes no filter of these. The model must, with `where`.
 SEASONS = ("spring", "summer", "autumn", "winter")
@@ -208,9 +232,11 @@ ENDS = {
 }
 A_ROLE = re.compile(
     r"(?:\w{3,}(?:er|or|ist|ant|(?<!m)ent|ian|ee|man)|vet|rep|chef|nurse|coach|mechanic|agent|guide|host)s?"
-    "|name"
+    "|(?:pilot|captain|cook|judge|clerk|guard|surgeon|physio|architect|analyst|chauffeur)s?|midwife|name"
 )
 OUTSIDERS = frozenset({"customer", "client", "supplier", "vendor", "author", "owner", "patient", "donor"})
+OUTSIDERS |= {"pupil", "student", "learner", "guest", "tenant", "passenger", "borrower", "buyer"}
+PARTIES = ("staff", "teacher", "doctor", "captain", "chef", "lawyer", "team", "make")  # and words like them
 
 ONLY_ENGLISH = _any_of("what|which|how|who|the|many|much|and|with|from|show|average|number")
 NOT_ENGLISH = _any_of(  # with no accents
@@ -225,8 +251,11 @@ _CUES = [EXCLUDING, EXCLUDED, RANKING, AVERAGE, TOTAL, EXTREME, COMPARING, SHARE
 _CUES += [_any_of(f"{_SMALLER}|{_LARGER}|apart|aside|leaving|nor|trend|above|{'|'.join(NUMBER_WORDS)}")]
 _IRREGULAR = {"children": "child", "women": "woman", "men": "man", "mice": "mouse", "geese": "goose"}
 _IRREGULAR |= {"paid": "pay", "spent": "spend", "sold": "sell", "withdrawn": "withdraw", "taxis": "taxi"}
+_IRREGULAR |= {"died": "death", "dead": "death", "deceased": "death", "born": "birth", "burial": "bury"}
+_IRREGULAR |= {"burials": "bury"}
 _ENDINGS = re.compile(
-    r"(?<=\w{3})(at(ions?|ed|ing|es?)|(?<=[ts])ions?|(?<=[vwst])als?|ments?|y?ings?|ies|ied|ed|es|ly|e|s|y)$"
+    r"(?<=\w{3})(at(ions?|ed|ing|es?)|(?<=[ts])ions?|(?<=[vwst])als?|ments?"
+    r"|(?<![aeou])y(ings?)?|ings?|l?ie[sd]|ed|es|ly|e|s)$"
 )
 
 

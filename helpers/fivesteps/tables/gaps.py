@@ -10,17 +10,19 @@ from collections.abc import Iterator, Sequence
 
 from fivesteps.tables import english, vocabulary
 from fivesteps.tables.columns import words
-from fivesteps.tables.groupings import holds_people
+from fivesteps.tables.groupings import holds_people, whoever
 from fivesteps.tables.likeness import is_like, names_column
-from fivesteps.tables.measures import names_rows
+from fivesteps.tables.measures import counted_by, names_rows
 from fivesteps.tables.mentions import TAKEN
-from fivesteps.tables.quantities import amounts, is_unit, kinds, may_hold, of_the_kind, stuffs_of
+from fivesteps.tables.money import other_way
+from fivesteps.tables.quantities import amounts, is_unit, kinds, may_hold, named_by, of_the_kind, stuffs_of
 from fivesteps.tables.queries import PERIODS, Queries
 from fivesteps.tables.questions import Question
 from fivesteps.tables.vocabulary import is_one_of, kinds_of
 
 _ROWS = vocabulary.ROWS | vocabulary.ROUGHLY_ROWS
 _SELDOM_FIGURATIVE = frozenset({"profit", "wage", "rating", "area", "energy"})  # unlike hot, or far
+_MISHAPS = [phrase for group in vocabulary.EXCEPTIONS for phrase in group if " " in phrase]
 _GENERAL = _ROWS | vocabulary.ANY_AMOUNT | vocabulary.TRADES | english.ANYONE
 
 
@@ -34,6 +36,10 @@ def refusal(thread: Sequence[Question], queries: Queries) -> str | None:
             return f"These tools can't work out {phrase!r}"
         for phrase in said.missing():
             return f"The table has no column or value for {phrase!r}"
+        if said.has_nobody():
+            return "The table has no column that says who"
+        if reason := other_way(question, queries):
+            return reason
         if english.ASKING.search(question.rest):
             break
     return None
@@ -48,7 +54,9 @@ def unplaced(question: Question, queries: Queries) -> list[str]:
     for counted in question.phrases_after(english.HOW_MANY):  # a row may not be one customer
         if is_one_of(counted[-1], vocabulary.ROUGHLY_ROWS) and said.is_loose(counted):
             strange.append(counted[-1])
-    return list(dict.fromkeys(strange + english.THE_OTHERS.findall(question.rest)))
+    narrowing = english.NARROWING.findall(question.rest)
+    strange += [phrase for phrase in narrowing if not said.in_table(phrase.replace(" ", ""))]
+    return list(dict.fromkeys(strange))
 
 
 class _Words:
@@ -89,6 +97,15 @@ class _Words:
             if not any(names_column(phrase.split()[-1], column) for column in self.queries.columns):
                 yield phrase
 
+    def has_nobody(self) -> bool:
+        """In "who sold more, Bonn or Köln", the question itself says who."""
+        if not english.ASKING_WHO.search(self.question.rest):
+            return False
+        columns = whoever(self.question, self.queries.columns)
+        if any(each.is_a_list for each in self.question.mentions) or any(map(holds_people, columns)):
+            return False
+        return not columns or any(self.strange())
+
     def missing(self) -> Iterator[str]:
         after, text = self.question.phrases_after, self.question.rest
         yield from (word for word, *around in self.strange() if self.is_decisive(word, *around))
@@ -97,6 +114,11 @@ class _Words:
         yield from (phrase[-1] for phrase in after(english.HOW_MANY) if self.is_not_counted(phrase))
         yield from (phrase[0] for phrase in after(english.WHICH) if self.is_nobody_here(phrase))
         yield from filter(self.is_unknown_mishap, english.NO_VERB.findall(text))
+        yield from (phrase for phrase in _MISHAPS if phrase in text and self.is_unknown_mishap(phrase))
+        yield from (phrase[-1] for phrase in after(english.HOW_MANY_DIFFERENT) if self.is_no_column(phrase))
+        yield from filter(self.is_unknown_debt, english.OWING.findall(text))
+        if text.startswith("why ") and not self.in_table("reason"):
+            yield "why"
         yield from filter(self.is_unknown_money, self.question.words)
         yield from english.LOOSE_NEGATION.findall(text)
 
@@ -125,7 +147,8 @@ class _Words:
             return vocabulary.GETTING.isdisjoint(self.question.words)  # "how much honey did we get"
         if any(word in phrase for phrase in phrases(english.QUANTITY)):
             return not may_hold("anything else", self.amounts)
-        for phrase in phrases(english.WHICH) + phrases(english.WHAT) + phrases(english.WHO_IS):
+        cues = (english.WHICH, english.WHAT, english.WHO_IS, english.COMMONEST)
+        for phrase in (phrase for cue in cues for phrase in phrases(cue)):
             if word in phrase:
                 return not any(map(self.in_table, phrase))
         return bool(english.BEFORE_AN_OBJECT.search(before)) and not word.endswith("ing")
@@ -165,11 +188,24 @@ class _Words:
 
     def is_nobody_here(self, phrase: list[str]) -> bool:
         """Asked "which worker", any column of people may be meant. A customer is never one of the staff."""
-        if any(map(self.in_table, phrase)) or not english.A_ROLE.fullmatch(phrase[0]):
+        is_a_role = english.A_ROLE.fullmatch(phrase[0]) or is_one_of(phrase[0], english.OUTSIDERS)
+        if any(map(self.in_table, phrase)) or not is_a_role:
             return False
         if is_one_of(phrase[0], vocabulary.ROWS) or _is_everyday(phrase[0]):
             return False
         return is_one_of(phrase[0], english.OUTSIDERS) or not any(map(holds_people, self.queries.columns))
+
+    def is_no_column(self, phrase: list[str]) -> bool:
+        """Only a column's values can be told apart, or else whole rows."""
+        is_anyone = is_one_of(phrase[-1], english.ANYONE) and any(map(holds_people, self.queries.columns))
+        named = [word for word in phrase if counted_by([word], self.queries.columns) or word == TAKEN]
+        return not (named or is_anyone or names_rows(phrase[-1], self.queries))
+
+    def is_unknown_debt(self, phrase: str) -> bool:
+        """A column such as balance_due may hold what is owed."""
+        return not any(map(self.in_table, [phrase, *vocabulary.UNSETTLED])) and not named_by(
+            ["balance"], self.amounts
+        )
 
     def is_unknown_mishap(self, word: str) -> bool:
         alike = _exceptions_like(word)
@@ -208,7 +244,7 @@ def _is_a_verb(before: str, word: str) -> bool:
     if not said or english.ONLY_SOME.fullmatch(word):
         return False
     is_past = word.endswith("ed")
-    if said[-1] in ("we", "they", "you", "i", "he", "she", "ve"):
+    if said[-1] in ("we", "they", "you", "i", "he", "she", "ve") or english.REQUEST.search(before):
         return True
     if said[-1] in (TAKEN, "it") and not {"do", "does", "did"}.isdisjoint(said):
         return True

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 from functools import lru_cache
 
 from fivesteps.tables import english
@@ -120,6 +120,44 @@ def misspelt(phrase: str, column: Column) -> list[str]:
 def _sound(phrase: str) -> str:
     """The same for Sophia and Sofia."""
     return re.sub("|".join(_SOUNDS), lambda letters: _SOUNDS[letters[0]], phrase)
+
+
+def sounds_like(name: str, column: Column) -> list[str]:
+    """Moreen is Maureen, if no other value sounds like it or is two edits away."""
+    known = _by_phrase(column.values)
+    if len(name) < 4:
+        return []
+    alike = [
+        whole
+        for whole in known
+        if any(_is_near(name, part) for part in [whole, *whole.split()] if len(part) >= 4)
+    ]
+    return known[alike[0]] if len(alike) == 1 else []
+
+
+def _is_near(one: str, other: str) -> bool:
+    if _sound(one) == _sound(other):
+        return True
+    if len(_consonants(one)) >= 3 and _consonants(one) == _consonants(other):
+        return True
+    return min(len(one), len(other)) >= 6 and abs(len(one) - len(other)) <= 2 and _edits(one, other) <= 2
+
+
+def _consonants(name: str) -> str:
+    """Its first sound, and then each consonant that is heard."""
+    sound = _sound(name.replace("bh", "v"))
+    return re.sub(r"(.)\1+", r"\1", sound[0] + re.sub("[aeiouh]", "", sound[1:]))
+
+
+def _edits(one: str, other: str) -> int:
+    changes = SequenceMatcher(None, one, other).get_opcodes()
+    return sum(max(end - start, to - at) for tag, start, end, at, to in changes if tag != "equal")
+
+
+def opposite(phrase: str, column: Column) -> list[str]:
+    """The values that "unresolved" rules out."""
+    plain = re.sub("^un", "", phrase)
+    return (other_form(plain, column) or synonym(plain, column)) if plain != phrase else []
 
 
 def part_of(phrase: str, column: Column) -> list[str]:

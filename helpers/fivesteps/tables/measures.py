@@ -6,20 +6,21 @@ from dataclasses import replace
 
 from fivesteps.tables import english, vocabulary
 from fivesteps.tables.columns import Column, words
-from fivesteps.tables.groupings import likely_groups, ranks_groups
-from fivesteps.tables.likeness import is_called, is_same_word, stems
+from fivesteps.tables.groupings import holds_people, likely_groups, ranks_groups
+from fivesteps.tables.likeness import is_called, is_like, is_same_word, stems
 from fivesteps.tables.mentions import TAKEN
 from fivesteps.tables.quantities import (
     adds_up,
     amounts,
     is_identifier,
     kinds,
+    may_hold,
     meant_by,
     named_by,
     of_the_kind,
     stuffs_of,
 )
-from fivesteps.tables.queries import Queries
+from fivesteps.tables.queries import PERIODS, Queries
 from fivesteps.tables.questions import Question
 from fivesteps.tables.vocabulary import is_one_of, kinds_of
 from fivesteps.tables.wording import measure_words
@@ -117,9 +118,18 @@ def measured_by(question: Question, columns: Sequence[Column]) -> list[Column]:
     if not named and any("money" in kinds(each) for each in alike):  # money goes by endless names
         unknown = [each for each in candidates if not kinds(each)]
         alike += [each for each in unknown if each.type != "integer" or not any(map(adds_up, alike))]
+    if not alike and not named and _is_about_money(question):  # in a column called Net, say
+        unnamed = [each for each in candidates if not kinds(each) and each.type != "integer"]
+        return of_the_kind(["money"], candidates) or unnamed
     if not alike and not named:  # "how much gas was used" is its usage, and not its cost
         return [each for each in candidates if _is_usage(each) and not vocabulary.USING.isdisjoint(said)]
     return list(dict.fromkeys(alike + named))
+
+
+def _is_about_money(question: Question) -> bool:
+    money = vocabulary.SPENDING | vocabulary.INCOME | {"money"}
+    is_owed = any(english.OWING.fullmatch(each.text) for each in question.mentions)
+    return is_owed or any(is_one_of(word, money) for word in question.words)
 
 
 def _is_usage(column: Column) -> bool:
@@ -133,6 +143,21 @@ def names_rows(word: str, queries: Queries) -> bool:
     names += [column.name for column in queries.columns if column.is_date]
     own = {stem for name in names for stem in stems(words(name))} - stems("date day month year at on in")
     return bool(word) and (english.stem(word) in own or any(is_same_word(word, name) for name in table))
+
+
+def counted_by(nouns: list[str], columns: Sequence[Column]) -> list[Column]:
+    """The columns whose different values are these things. A customer_type holds no customers."""
+    called = [each for each in columns if any(is_called(noun, each) for noun in nouns)]
+    if called:
+        return named_by(nouns, called)
+    alike = [each for each in columns if any(is_like(noun, each) for noun in nouns)]
+    if any(is_one_of(noun, english.OUTSIDERS) for noun in nouns):
+        return list(filter(holds_people, alike))
+    if any(noun.removesuffix("s") in PERIODS for noun in nouns):
+        return [each for each in columns if each.is_date]
+    if any(is_one_of(noun, english.STAFF | {"people"}) for noun in nouns):
+        return alike or list(filter(holds_people, columns))
+    return named_by(nouns, columns) or alike
 
 
 def wants_a_share(thread: Sequence[Question], queries: Queries) -> bool:
@@ -165,7 +190,8 @@ def _pointed_to(question: Question, columns: list[Column], queries: Queries) -> 
     text, counted = question.rest, question.phrases_after(english.COUNTED)
     if english.DISTINCT.search(text) and english.COUNTED.search(text):
         nouns = [phrase[-1] for phrase in counted]
-        called = [each for each in queries.columns if any(is_called(noun, each) for noun in nouns)]
+        different = question.phrases_after(english.HOW_MANY_DIFFERENT)
+        called = counted_by(different[0] if different else nouns, queries.columns)
         if called or not any(names_rows(noun, queries) for noun in nouns):
             return [("count_distinct", each) for each in called or queries.columns]
     if english.RATE.search(text) and not measured_by(question, queries.columns):
@@ -224,6 +250,9 @@ def _counts(question: Question, phrase: list[str], queries: Queries) -> list[Mea
         return [*distinct, ROWS]
     if is_one_of(noun, vocabulary.ROWS) or not noun:
         return [ROWS]
+    unknown = [each for each in candidates if not kinds(each)]
+    if any(may_hold(kind, candidates) for kind in kinds_of(noun) - {"people", "units", "money"}):
+        return _totals(unknown)  # the kWh in a column called usage
     units = _totals(of_the_kind(["units"], candidates))
     if "people" in kinds_of(noun):  # as many as the tickets sold
         return [*units, ROWS]
@@ -231,12 +260,16 @@ def _counts(question: Question, phrase: list[str], queries: Queries) -> list[Mea
     verbs = vocabulary.SELLING | vocabulary.MAKING if noun == TAKEN else vocabulary.SELLING
     if units and not verbs.isdisjoint(question.words):  # "how many rolls did we sell"
         return units
+    if noun == TAKEN and named_by(question.words, of_the_kind(["units"], candidates)):  # copies_printed
+        return [*units, ROWS]
     if units and f"{noun} of {TAKEN}" in question.rest:  # "bags of compost"
         return units
     if english.HOW_MANY.search(question.rest):
         candidates = [each for each in candidates if kinds(each) <= {"units"}]
         if noun == TAKEN:
             return [ROWS, *units]
+    elif noun == TAKEN and not (units or stuffs) and not vocabulary.SELLING.isdisjoint(question.words):
+        return [ROWS, *_totals(measured_by(question, queries.columns))]  # each row is one that was sold
     elif noun == TAKEN and measured_by(question, queries.columns):  # "used the most gas"
         return [*_totals(measured_by(question, queries.columns)), ROWS]
     elif noun == TAKEN and stuffs and not vocabulary.GETTING.isdisjoint(question.words):

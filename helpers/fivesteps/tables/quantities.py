@@ -116,11 +116,16 @@ def converted(figure: str, unit: str, column: Column) -> str | None:
         and "time" not in kinds(column)
     ):
         return figure
+    size = size_of(unit, column)
+    return f"{Decimal(figure) * size:.6f}".rstrip("0").rstrip(".") if size else None
+
+
+def size_of(unit: str, column: Column) -> Decimal | None:
+    """An hour is 60 to a column of minutes."""
     for sizes in UNITS:
         own = [sizes[word] for word in map(_singular, name_words(column)) if word in sizes]
         if own and _singular(unit) in sizes:
-            value = Decimal(figure) * sizes[_singular(unit)] / own[0]
-            return f"{value:.6f}".rstrip("0").rstrip(".")
+            return Decimal(sizes[_singular(unit)]) / own[0]
     return None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from fivesteps.tables import english
 from fivesteps.tables.columns import words
-from fivesteps.tables.mentions import TAKEN, Mention, Reader
+from fivesteps.tables.mentions import TAKEN, Mention, Reader, find_mentions
 from fivesteps.tables.queries import Queries
 
 _MOST_QUESTIONS = 6  # how far back a follow-up reaches
@@ -64,8 +64,9 @@ def read_questions(texts: Sequence[str], queries: Queries) -> list[Question]:
     year = None
     for text in texts[-_MOST_QUESTIONS:]:
         reader = Reader(text, queries.columns, queries.table_name)
-        mentions = reader.read(year)
+        mentions = find_mentions(reader, year)
         rest = re.sub(f"{TAKEN}+", TAKEN, reader.rest).lower().replace("’", "'")
+        rest = english.HOW_MANY_KINDS.sub(r"\1 different \2 types", rest)
         if not any("rate" in words(column.name).split() for column in queries.columns):
             rest = re.sub(rf"{TAKEN} rates?\b", f"{TAKEN} proportion", rest)  # the refund rate
         questions.append(Question(mentions, rest, reader.is_english, reader.table_stems))

@@ -17,17 +17,17 @@ from pydantic import Field, WithJsonSchema
 
 from fivesteps.tables import english
 from fivesteps.tables.aggregation import Aggregation, Group
-from fivesteps.tables.arithmetic import add_average, add_percent, add_together
+from fivesteps.tables.arithmetic import add_average, add_in_unit, add_percent, add_together
 from fivesteps.tables.columns import Column
 from fivesteps.tables.conditions import IGNORE, Condition, find_conditions
-from fivesteps.tables.doubts import ignored, other_end, other_measure, unknown
+from fivesteps.tables.doubts import guessed, ignored, other_end, other_group, other_measure, unknown
 from fivesteps.tables.filters import EMPTY, Filter, parse_filters
 from fivesteps.tables.gaps import refusal, unplaced
-from fivesteps.tables.groupings import all_groups, likely_groups, likely_order
+from fivesteps.tables.groupings import all_groups, likely_groups, likely_order, pinned_by
 from fivesteps.tables.measures import all_measures, averaged_totals, likely_measures, wants_a_share
 from fivesteps.tables.queries import Queries
 from fivesteps.tables.questions import Question, read_questions, thread
-from fivesteps.tables.wording import group_words
+from fivesteps.tables.wording import every_figure, group_words
 from fivesteps.tools import Tool, Toolbox, ToolError, tool
 
 NO_GROUPS = "nothing"
@@ -67,6 +67,8 @@ def _offer(texts: Sequence[str], queries: Queries) -> _Offer:
     questions = read_questions(texts, queries)
     recent = thread(questions)
     groups = next(filter(None, (likely_groups(question, queries.columns) for question in recent)), [])
+    pinned = pinned_by(recent[0]) if recent else []  # "And at Bonn?" ends a split by station
+    groups = [group for group in groups if group.column not in pinned]
     order = likely_order(recent, queries.columns) if groups else None
     return _Offer(recent, find_conditions(questions), groups, order, refusal(recent, queries))
 
@@ -104,6 +106,7 @@ def _aggregate(queries: Queries, texts: Sequence[str], today: date | None) -> To
             asked = replace(asked, top=given.get("top"), order=given.get("other_order") or given.get("order"))
         result = queries.aggregate(asked)
         doubts = ignored(waived, where, asked) + other_end(offer.order, asked)
+        doubts += guessed(each for each in offer.conditions.values() if each not in waived)
         doubts += _complete(result, asked, [*chosen, where], offer, queries)
         if doubts:
             result["caution"] = " ".join(doubts)
@@ -136,9 +139,11 @@ def _complete(
             doubts.append("The question asks for a share, and this is none.")
     if averaged_totals(latest, queries) and add_average(result, asked):
         return doubts
+    for unit in english.IN_A_UNIT.findall(latest.rest):
+        add_in_unit(result, asked, unit)
     if len(result.get("rows", ())) > 1 and not (asked.top or "note" in result or "together" in result):
-        result["note"] = "Give the figure for each of these."
-    return doubts + other_measure(latest, asked)
+        result["note"] = every_figure(result["rows"])
+    return doubts + other_measure(latest, asked, queries) + other_group(latest, asked)
 
 
 def _part(conditions: list[list[Filter]]) -> list[Filter]:

@@ -91,6 +91,7 @@ THINGS = [
     _words("chef cook"),
     _words("lawyer solicitor attorney"),
     _words("customer client buyer"),
+    _words("pupil student learner trainee"),
     _words("supplier vendor provider"),
     _words("carrier courier shipper"),
     _words("product item article goods dish"),
@@ -118,7 +119,7 @@ _NUMBERED = _words("ward floor room gate platform lane bay table priority severi
 
 # Values that say the same. Those in _EXCEPTIONAL only ever pick out some of a table's rows.
 _USUAL = [
-    "completed, complete, finished, done",
+    "completed, complete, finished, done, went ahead, go ahead",
     "closed, resolved, solved",
     "approved, accepted, granted",
     "passed, successful",
@@ -132,11 +133,11 @@ _USUAL = [
     "car, motor, auto",
     "in person, face to face",
     "tyre, tire",
-    "returned, sent back",
 ]
 _EXCEPTIONAL = [
+    "returned, sent back",
     "cancelled, called off",
-    "rejected, declined, denied, refused, turned down",
+    "rejected, declined, denied, refused, turned down, turned away",
     "pending, waiting, awaiting",
     "unpaid, outstanding",
     "late, delayed, overdue, past due",
@@ -193,42 +194,45 @@ TRADES = _words(
     shipping parking utility meter service business firm practice fleet food drink fish meat milk
     water fuel waste stuff"""
 )
+SETTLED = _words("paid settled cleared")
+UNSETTLED = _words("unpaid outstanding overdue due owed owing unsettled arrears debt")
+AWAITED = _words("pending awaiting invoiced sent open part partial partly partially late")  # beside Paid
 SELLING = _words("sell sold selling buy bought ordered purchased shipped")
 
 _EVERYDAY = """
-    able above accord accumulate achieve across action activity actual add affect afraid after again against
-    ago ah ahead allow almost alone along already alright always amass among amongst another answer anybody
-    anyone anything anyway anywhere appear apply approx approximate around arrange arrive aside ask assign
-    attend attract away back basis bear because become before begin behind being belong below beneath beside
-    beyond big bit board book borrow boss bother bought break breakdown brief bring brought build bunch busy
-    buy calculate call came carry catch category cater caught cause chance check cheers choose claim
-    classify clock collect combine come common company compare complete compute concern conduct consider
-    consist consume contain contribute could cover create cumulative curious current currently dataset date
-    deal dealt dear define deliver depend detail determine devote did dispatch display distinct doing donate
-    done down draw drive driven drove due earlier early effort either else employ end enough enrol enter
-    entire equal etc even ever everybody everyone everything exact exist experience explain fact fair fall
-    far feel fell fetch few figure file fill find fine finish fit fix flew flown fly follow forget former
-    found frequent front further gather gave general generate generous get given glance go goes going gone
-    good grand great group grow grown guess hand handle happen harvest having he head hear held hello help
-    her here hey hi him hire his hit hold hope host idea important include inclusive incur indeed individual
-    info information inside inspect install instead interest into involve issue just keep kept kind kindly
-    know label land lately later lead least led lend lent let lie like likely line live log look lot main
-    manage mark matter maximum maybe meant measure meet meeting mention might mind mine minimum moment move
-    must name near need neither next nice nobody normal notch nothing now number obtain occur offer often oh
-    ok okay once onto open operate opt order originate ours out over overview own part pass past people
-    perform perhaps period person pick pile place play pls plus plz point popular possible present pretty
-    previous prior process produce provide pull purchase put quarter quick quite rack raise ran range rank
-    rather reach read really receive recent reckon record regard regardless register relate remember remind
-    rent repair report represent request respect respective rest return ride right rode roll rough round run
-    said sale saw say scale schedule search seem seen select sell send sent separate serve set settle she
-    shift ship should side sign similar simple since sit size sold solve somebody someone something
-    somewhere sorry sort source specific spent split spreadsheet stand start stat statistic stay still store
-    straight submit such summarise summarize summary supply suppose sure take taken talk tally taught teach
-    tell term thank thanks then therefore thing think though thought through thx tie tied till today told
-    too took top total touch toward track transport travel treat true try turn twice type typical undergo
-    understand undertake unique unless until update upon use used using usual various versus very via view
-    visit volume wait walk want way well went whatever whenever whereas whether whichever while whom whose
-    why wise wish within wonder word work worth wrap write written yeah yet your
+    able above accord accumulate achieve across action activity actual add advise affect afraid after again
+    against ago ah ahead allow almost alone along already alright always amass among amongst another answer
+    anybody anyone anything anyway anywhere appear apply approx approximate around arrange arrive aside ask
+    assign attend attract away back basis bear because become before begin behind being belong below beneath
+    beside beyond big bit board book borrow boss bother bought break breakdown brief bring brought build
+    bunch busy buy calculate call came carry catch category cater caught cause chance check cheers choose
+    claim clarify classify clock collect combine come common company compare complete compute concern conduct
+    confirm consider consist consume contain contribute could cover create cumulative curious current
+    currently dataset date deal dealt dear define deliver depend detail determine devote did dispatch display
+    distinct doing donate done down draw drive driven drove due earlier early effort either else employ end
+    enough enrol enter entire equal etc even ever everybody everyone everything exact exist experience
+    explain fact fair fall far feel fell fetch few figure file fill find fine finish fit fix flew flown fly
+    follow forget former found frequent front further gather gave general generate generous get given glance
+    go goes going gone good grand great group grow grown guess hand handle happen harvest having he head hear
+    held hello help her here hey hi him hire his hit hold hope host idea important include inclusive incur
+    indeed individual info information inside inspect install instead interest into involve issue just keep
+    kept kind kindly know label land lately later lead least led lend lent let lie like likely line live log
+    look lot main manage mark matter maximum maybe meant measure meet meeting mention might mind mine minimum
+    moment move must name near need neither next nice nobody normal notch nothing now number obtain occur
+    offer often oh ok okay once onto open operate opt order originate ours out over overview own part pass
+    past people perform perhaps period person pick pile place play pls plus plz point popular possible
+    present pretty previous prior process produce provide pull purchase put quarter quick quite rack raise
+    ran range rank rather reach read really receive recent reckon record regard regardless register relate
+    remember remind rent repair report represent request respect respective rest return ride right rode roll
+    rough round run said sale saw say scale schedule search seem seen select sell send sent separate serve
+    set settle she shift ship should side sign similar simple since sit size sold solve somebody someone
+    something somewhere sorry sort source specific spent split spreadsheet stand start stat statistic stay
+    still store straight submit such summarise summarize summary supply suppose sure take taken talk tally
+    taught teach tell term thank thanks then therefore thing think though thought through thx tie tied till
+    today told too took top total touch toward track transport travel treat true try turn twice type typical
+    undergo understand undertake unique unless until update upon use used using usual various verify versus
+    very via view visit volume wait walk want way well went whatever whenever whereas whether whichever while
+    whom whose why wise wish within wonder word work worth wrap write written yeah yet your
 """
 EVERYDAY = frozenset(map(stem, [*_EVERYDAY.split(), *COMMON]))
 
@@ -242,10 +246,13 @@ def is_a_label(word: str) -> bool:
     return word in _NUMBERED or any(word in group for group in THINGS)
 
 
+def is_a_thing(word: str) -> bool:
+    return any(is_one_of(word, group) for group in [ROUGHLY_ROWS, *THINGS])
+
+
 def is_listed(word: str) -> bool:
     """Whether any list here has the word, which is then no slip and no abbreviation."""
-    is_a_thing = any(is_one_of(word, group) for group in [ROWS, ROUGHLY_ROWS, *THINGS])
-    return is_a_thing or stem(word) in EVERYDAY or bool(kinds_of(word))
+    return is_a_thing(word) or is_one_of(word, ROWS) or stem(word) in EVERYDAY or bool(kinds_of(word))
 
 
 def kinds_of(word: str) -> set[str]:

@@ -15,6 +15,8 @@ _OPERATORS = {
     "<": "is under",
     "<=": "is at most",
 }
+GIVE_ALL = "Give all of these"
+_MOST_SPELT_OUT = 12  # groups
 _OF_DATES = {">": "is after", ">=": "is from", "<": "is before", "<=": "is up to"}
 
 
@@ -45,3 +47,19 @@ def filter_words(each: Filter) -> str:
     if each.column.is_date:
         verb = _OF_DATES.get(each.operator, verb)
     return f"{each.column.name} {verb} {' or '.join(map(shown, each.values))}"
+
+
+def every_figure(rows: list[dict[str, object]]) -> str:
+    """A note for the model. Left to itself, a small one drops the names, or all the groups but one."""
+    if len(rows) > _MOST_SPELT_OUT:
+        return "Give the figure for each of these."
+    return f"{GIVE_ALL}: {'; '.join(map(_named_figure, rows))}."
+
+
+def _named_figure(row: dict[str, object]) -> str:
+    """The name first. Where a row has more than one figure, each keeps its label."""
+    name, *figures = row.values()
+    if len(figures) == 1:
+        return f"{name}: {figures[0]}"
+    labelled = [f"{label} {value}" for label, value in row.items()]
+    return f"{name}: {', '.join(labelled[1:])}"
