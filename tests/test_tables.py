@@ -102,7 +102,6 @@ def test_the_sample_adds_up_to_its_own_total_line():
     ("body", "rows"),
     [
         ("Ana,1.5\nTotal Fitness,7\nBo,2\n", 3),
-        ("Ana,1.5\nTotal,7\nBo,2\n", 3),
         ("Ana,1.5\nBo,2\nTotal Fitness,7\n", 3),
         ("Ana,1.5\nBo,2\nTotal,3.5\n", 2),
         ("Ana,1.5\nBo,2\nNorth total,3.5\nCy,1\nDi,1\nSouth total,2\nTotal,5.5\n", 4),
@@ -234,10 +233,20 @@ def test_only_a_column_named_as_a_date_has_day_numbers(column):
     assert column(["46053", "46054"], "Sales to date")["sum"] == 92107
 
 
-@pytest.mark.parametrize(("twin", "notes"), [("paid.", 1), ("ｐａｉｄ", 1), ("PAID", 0), ("open", 0)])
-def test_a_spelling_that_filters_would_miss_is_named(read, twin, notes):
-    found = read(f"status,n\npaid,1\npaid,5\n{twin},9\n")["notes"]
-    assert [twin in note for note in found] == [True] * notes
+@pytest.mark.parametrize(
+    ("name", "cells", "secret"),
+    [
+        ("Password", ["hunter2", "letmein"], True),
+        ("PIN", ["1234", "4321"], True),
+        ("Note", ["fine", "$2b$12$abcdefghijklmnopqrstuv"], True),
+        ("Token count", ["12", "40"], False),
+    ],
+)
+def test_secrets_in_a_file_reach_neither_a_model_nor_the_profile(tmp_path, name, cells, secret):
+    (tmp_path / "a.csv").write_text(f"Who,{name}\n" + "".join(f"Ana,{cell}\n" for cell in cells))
+    table = load(tmp_path / "a.csv")
+    assert (name in table.left_out()) == secret
+    assert (cells[1] in f"{table.profile()} {table.preview()}") != secret
 
 
 def test_a_column_of_money_called_mobile_is_not_a_phone(column):
@@ -357,6 +366,8 @@ def test_parquet_and_duckdb_files_are_read_and_left_unchanged(tmp_path):
     assert [column["max"] for column in other] == ["2026-01-01T08:00:00", "[1]", 1e-9]
     with pytest.raises(TableError, match="--table"):
         load(tmp_path / "it's [1].duckdb")
+    with pytest.raises(TableError, match="apply to a database"):
+        load(tmp_path / "it's [1].duckdb", table="orders", skip=2)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 

@@ -66,6 +66,29 @@ UNAIDED = {
     + " / ,at the shop",
     "no name for the labels": "Acme / Report /  / ,Amount / Income, / a,120.50 / b,80.25 / c,40"
     " / Total Income,240.75 / Costs, / Total,240.75",
+    "rounded apart, in an unknown word": "Who,Amount,Sun / a,120.50,545.1 / b,80.25,141.1 / c,40,66"
+    " / Kaikki,240.75,752.3",
+    "SQL's rollup": "Region,Name,Amount / N,Ana,120.50 / N,Bo,80.25 / N,NULL,200.75 / S,Cy,40.00"
+    " / S,NULL,40.00 / NULL,NULL,240.75",
+    "statistics": REGIONS + " / Class average,80.25 / Highest,120.50 / Lowest,40",
+    "counts": "Stage,Name,Amount / New,Ana,120.50 / ,Bo,80.25 / New Count,,2 / Won,Cy,40.00 / Won Count,,1",
+    "totals of parts": REGIONS + " / Total: Account,240.75 / Total: Search,160.50 / Total: Display,80.25",
+    "balances in any words": "Date,Text,Amount,Balance / 2026-03-13,b/f,,500 / 2026-03-14,Paper,120.50,620.50"
+    " / 2026-03-15,Ink,80.25,700.75 / 2026-03-16,Post,40.00,740.75 / 2026-03-31,c/f,,740.75",
+    "profit and loss": "Line,Amount / Income, / Sales,120.50 / Fees,80.25 / Total Income,200.75"
+    " / Gross Profit,200.75 / Costs, / Rent,40.00 / Total Costs,40.00 / Net Income,160.75",
+    "page titles": "No,Who,Item,Qty,Amount / P1,Ana,a,1,120.50 / P2,Bo,b,4,80.25 /  / R412,,,,PAGE 2 / "
+    " / No,Who,Item,Qty,Amount / P3,Cy,c,2,40",
+    "a header for each part": "First,Qty,Amount / Ana,1,120.50 / Bo,4,80.25 / Next,Qty,Amount / Cy,2,40",
+    "ruled lines": f"Date,Text,Amount / ****,****,**** / {BANK} / ****,****,****",
+    "numbered columns": "No,Who,Days,Amount / (1),(2),(3),(4) / 1,Ana,7,120.50 / 2,Bo,2,80.25 / 3,Cy,4,40",
+    "ranges for names": ",0 - 30,31 - 60,Amount / Ana,120.50,,120.50 / Bo,,80.25,80.25 / Cy,40.00,,40.00",
+    "a numbered footer": "No,Order,Item,Qty,Amount / 1,A1,a,1,120.50 / 2,A2,b,4,80.25 / 3,A3,c,2,40 / "
+    " / 3,record(s) downloaded",
+    "daily balances": "Date,Text,Amount,Saldo / 2026-03-14,Paper,120.50, / 2026-03-14,Saldo do dia,,620.50"
+    " / 2026-03-15,Ink,80.25, / 2026-03-15,Post,40.00, / 2026-03-15,Saldo do dia,,740.75",
+    "a total in a table alongside": "Who,Amount,,Kind,Sum / Ana,120.50,,a,160.50 / Bo,80.25,,b,80.25"
+    " / Cy,40.00,,Total,240.75",
     "one column": "Amount / 120.50 / 80.25 / 40.00 / 240.75",
     "units": "Year,Amount,Sun / ,mm,hours / 2023,120.50,1.5 / 2024,80.25,2 / 2025,40.00,4",
 }
@@ -106,6 +129,16 @@ CLEAN = {
     "an amount like a year": ("Who,Amount /  / Ana,2000 / Bo,17.50 / Cy,3", 3, Decimal("2020.5")),
     "a shop and a count": ("Name,Amount / Total Fitness,3 / b,8 / c,1 / d,5", 4, 17),
     "shops": ("Payee,Amount / New Balance,80 / Total Wine,61 / Aldi,30 / Net a Porter,9", 4, 180),
+    "surnames": ("Last,First,Amount / Gross,Peter,25 / Mean,Sokha,20 / Summa,Lucia,41 / Sum,Wai,25", 4, 111),
+    "a toothpaste": ("Item,Amount / Soap,2 / Colgate Total,4 / Brush,3 / Max,7", 4, 16),
+    "names among numbers": ("Table,Amount / Top,8 / 1,8 / 2,6 / 3,8 / 4,7", 5, 37),
+    "two sides of an account": (
+        "Side,Amount / Debit,120.57 / Debit,40.11 / Credit,60.60 / Credit,70.03 / Credit,30.05",
+        5,
+        Decimal("321.36"),
+    ),
+    "a ledger that balances": ("Account,Amount / Cash,120.50 / Sales,-80.25 / Loan,-40.25 / Total,0", 3, 0),
+    "whole dollars": ('Who,Amount / Ana,"$1,200" / Bo,$950', 2, 2150),
     "line items": ("Order,Item,Amount / 1,Tea,5 / ,Cake,5 / 2,Tea,10 / ,Cake,15 / ,Bun,25 / 3,Tea,5", 6, 65),
 }
 
@@ -121,6 +154,21 @@ DOUBTFUL = {
     "a dated balance": (f"Date,Text,Amount / 2026-03-01,Opening balance,500 / {BANK}", [2], 500),
     "a balance in Finnish": (f"Date,Text,Amount / {BANK} / Loppusumma tilillä,,500", [5], 500),
     "a stale total": (REGIONS + " / Total,250", [5], 250),
+    "the mere word": (f"Date,Text,Amount / 2026-03-01,Beginsaldo,500 / {BANK}", [2], 500),
+    "totals by kind": (
+        "Who,Kind,Amount / Ana,a,120.50 / Bo,b,80.25 / Cy,a,40 / Kaikki,a,160.50 / Kaikki,b,80.25",
+        [5, 6],
+        Decimal("240.75"),
+    ),
+    "a block of totals": (REGIONS + " /  / Inland,160.50 / Abroad,80.25", [6, 7], Decimal("240.75")),
+    "stale subtotals": (
+        "Who,Amount / Ana,120.50 / Bo,80.25 / North Total,190 / Cy,40 / South Total,44",
+        [4, 6],
+        234,
+    ),
+    "of which": (REGIONS.replace("South", "of which coast,20 / South") + " / Total,240.75", [3], 20),
+    "a tax": (REGIONS + " / Imponibile,240.75 / IVA,50 / Totale fattura,290.75", [6], 50),
+    "a word Total in the midst": (REGIONS.replace("South", "Total,7 / South"), [3], 7),
     "least and most": (f"Date,Text,Amount / {BANK} / ,Min,40 / ,Max,120.50", [5, 6], Decimal("160.5")),
     "sorted in": (REGIONS.replace("South", "Overseas,240.75 / South"), [3], Decimal("240.75")),
     "one subtotal": (REGIONS.replace("West", "So far,200.75 / West"), [4], Decimal("200.75")),
@@ -184,8 +232,7 @@ def test_the_command_takes_skip(path, capsys):
     assert "line 4, skipped as asked: Total | 9" in capsys.readouterr().out
 
 
-def test_a_long_table_is_judged_to_its_end(read, monkeypatch):
-    monkeypatch.setattr("fivesteps.tables.files.rows._READ_WHOLE", 2000)
+def test_a_long_table_is_judged_to_its_end(read):
     rng = random.Random(1)
     lines, total = ["Order,Item,Amount"], 0
     for order in range(1500):  # an order's later lines have no number, and often repeat a price
@@ -197,8 +244,7 @@ def test_a_long_table_is_judged_to_its_end(read, monkeypatch):
     assert read("\n".join([*lines, f"Guztira,,{total}"])) == (len(lines) - 2, total)
 
 
-def test_a_long_table_tells_a_customer_from_a_subtotal(read, monkeypatch):
-    monkeypatch.setattr("fivesteps.tables.files.rows._READ_WHOLE", 2000)
+def test_a_long_table_tells_a_customer_from_a_subtotal(read):
     rng = random.Random(2)
     lines, total = ["Who,Amount"], 0
     for region in ("North", "South"):
@@ -207,6 +253,39 @@ def test_a_long_table_tells_a_customer_from_a_subtotal(read, monkeypatch):
         lines.append(f"{region} Total,{sum(amounts)}")
         total += sum(amounts)
     assert read("\n".join(lines)) == (2400, total)
+
+
+@pytest.mark.parametrize("on_top", [True, False])
+@pytest.mark.parametrize("size", [4, 90, 2500])
+def test_a_long_table_has_its_unmarked_subtotals_found(read, size, on_top):
+    rng = random.Random(size)
+    lines, amounts = [], []
+    while len(lines) < 10_500:
+        own = [rng.choice([5, 10, 15, 25, 50]) for _ in range(size)]
+        rows, total = [f"Ana,{amount}" for amount in own], f"North,{sum(own)}"
+        lines += [total, *rows] if on_top else [*rows, total]
+        amounts += own
+    text = "\n".join(["Who,Amount", *lines, f"Grand Total,{sum(amounts)}"])
+    assert read(text) == (len(amounts), sum(amounts))
+
+
+def test_a_table_too_long_to_search_for_subtotals_is_refused(read, monkeypatch):
+    monkeypatch.setattr("fivesteps.tables.files.skimming.SHEET_LINES", 1000)
+    text = "Who,Amount / Ana,120.57 / Bo,80.25 / Cy,40.11 / North,240.93" + " / Di,70" * 10_500
+    with pytest.raises(TableError, match="Line 5 seems to be a subtotal.*--keep 5"):
+        read(text)
+    assert read(text, keep=5)[0] == 10_504
+
+
+def test_a_pivot_table_with_one_figure_changed_is_refused(read):
+    text = "Who,Amount / South,1683.21 / Gus,557.66 / Di,1132.55 / West,2036.74 / Gus,1925.55 / Ed,111.19"
+    with pytest.raises(DoubtfulLines, match="line 5 adds up"):
+        read(text)
+
+
+def test_a_currency_known_by_its_number_keeps_sums_apart(path):
+    path.write_text("Who,currency_id,Amount\nAna,1,120.50\nBo,2,80.25\nCy,1,40\n", encoding="utf-8")
+    assert load(path).profile()["columns"][2]["sums"] == {"1": Decimal("160.5"), "2": Decimal("80.25")}
 
 
 @pytest.mark.parametrize(
@@ -370,3 +449,30 @@ def test_a_pivot_table_loads_or_has_every_total_named(read, seed):
 )
 def test_thin_evidence_is_right_once_the_doubtful_lines_are_skipped(read, text, right):
     assert read(text, skip="doubtful") == (right[0], Decimal(right[1]))
+
+
+JUNK = [
+    "",
+    "0",
+    "-1",
+    "1e999",
+    "0.001",
+    "1,5",
+    "Total",
+    "Average",
+    "NULL",
+    "---",
+    "2026-01-02",
+    "Saldo",
+    "(1)",
+]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_each_line_of_junk_is_a_row_or_is_listed(path, seed):
+    rng = random.Random(seed)
+    rows = [[rng.choice([cell, cell, rng.choice(JUNK)]) for cell in ("Bo", "4.25", "7")] for _ in range(12)]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["Who", "Amount", "Balance"], *rows])
+    profile = load(path, header=1, keep="doubtful", text=["Who", "Amount", "Balance"]).profile()
+    assert profile["rows"] + len(profile["skipped"]) == len(rows)

@@ -1,6 +1,7 @@
 """Text from a cell, made fit for SQL, for a message or for comparing."""
 
 import unicodedata
+from collections.abc import Collection
 from typing import Any, TypeAlias
 
 import duckdb
@@ -16,6 +17,11 @@ def one(db: Connection, sql: str, parameters: list[Any] | None = None) -> tuple[
 
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
+
+
+def numbered(lines: Collection[int]) -> str:
+    """SQL for a table of line numbers. They go as one text, since DuckDB is slow to take in a long list."""
+    return f"(SELECT unnest('{list(lines)}'::BIGINT[]) AS line)"
 
 
 def shown(text: str) -> str:

@@ -9,7 +9,7 @@ import duckdb
 from fivesteps.tables.currencies import currency_notes
 from fivesteps.tables.databases import is_database, open_database
 from fivesteps.tables.engines.duck import DuckDB
-from fivesteps.tables.files.column_types import spelling_notes, type_columns
+from fivesteps.tables.files.column_types import type_columns
 from fivesteps.tables.files.formats import read_cells
 from fivesteps.tables.files.rows import remove_non_data
 from fivesteps.tables.options import DECIMAL_MARKS, LineNumbers, Lines, Options, TableError, listed
@@ -53,6 +53,11 @@ def load(
         progress: Whether a load that takes over two seconds shows bars on standard error.
     """
     if is_database(path):
+        for_files = (dates, decimal, encoding, separator, header, skip, keep)
+        if any(option not in (None, "", [], ()) for option in for_files):
+            raise TableError(
+                "Only --table, --text and --missing apply to a database. Drop the other options."
+            )
         return open_database(path, table or sheet, listed(text), listed(missing))
     options = Options(
         table=table or sheet,
@@ -80,7 +85,7 @@ def load(
         elif options.skip.numbers:
             raise TableError(f"Every row of {file.name} is data, so --skip does not apply. Filter instead.")
         columns = type_columns(db, cells, options)
-        cells.notes += currency_notes(columns) + spelling_notes(columns)
+        cells.notes += currency_notes(columns)
         db.execute("SET enable_external_access = false")
     except BaseException as error:
         engine.close()

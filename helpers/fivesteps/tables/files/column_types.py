@@ -1,13 +1,13 @@
 """Give each column a name and a type. Every value has a say, not only a sample."""
 
 import re
-import unicodedata
 from dataclasses import replace
 
 from tqdm import tqdm
 
-from fivesteps.tables.cells import EXACT, Connection, literal, one, shown
+from fivesteps.tables.cells import EXACT, Connection, literal, one
 from fivesteps.tables.columns import (
+    CODE_NAME,
     CONTACT,
     CONTACT_NAME,
     FEW,
@@ -23,14 +23,14 @@ from fivesteps.tables.files.numbers import is_number, read_numbers
 from fivesteps.tables.files.readings import Reading, example, settle
 from fivesteps.tables.files.staging import Cells, values_of
 from fivesteps.tables.options import DECIMAL_MARKS, Options
+from fivesteps.tables.secrets import SECRET, is_named_like_a_secret
 
 # These mean "no value" only among numbers and dates. Among text, NA may be Namibia.
 _MISSING = ["n/a", "n.a.", "na", "nan", "nat", "null", "none", "nil", "\\n", "?", "-", "--", "–", "—", "#n/a"]
-_MISSING += ["0000-00-00", "0000-00-00 00:00:00"]
+_MISSING += [":", "..", "...", "…", "0000-00-00", "0000-00-00 00:00:00"]
 _MISSING += ["#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "$-", "$ -", "- €", "£-"]
 _DATE_NAME = r"(?<!to )\b(date|datum)\b|^day$"  # but not "Sales to date"
-_CODE_NAME = r"\b(id|no|nr|number|code|sku|ref|zip|postcode|ean|isbn|barcode|version)$|#$"
-_CODE_NAME += r"|^(account|acct|konto|section|clause|wbs|part)$"
+_CURRENCY_NUMBER = r"\bcurrency (id|code)$"  # as text, it keeps sums apart
 # Digits that are not for arithmetic: padded, a phone, too long, an IP address, or a part such as 12E3.
 _CODE = r"0\d[\d ]*|\+\d[\d ]{8,}|\d{16,}|\d{3} \d{3} \d{4}|(\d{1,3}\.){3}\d\d?|\d+E\d+"
 
@@ -43,7 +43,7 @@ def type_columns(db: Connection, cells: Cells, options: Options) -> list[Column]
     as_text = find_names(options.text, list(names.values()))
     found = {}
     for i in tqdm(kept, "Checking columns", delay=2, leave=False, disable=not options.progress):
-        if names[i] in as_text:
+        if names[i] in as_text or re.search(_CURRENCY_NUMBER, words(names[i])):
             found[i] = [_text(f"(c{i}::VARCHAR)")]
         elif cells.fields and cells.fields[i].type not in ("text", "binary"):
             found[i] = [_typed(db, f"c{i}", cells.fields[i])]
@@ -89,7 +89,7 @@ def _plain_reading(db: Connection, name: str, key: str) -> list[Reading]:
     whole = r"-?(0|[1-9]\d{0,11})"
     if not re.search(_DATE_NAME, name) and all_match(whole, f"strlen(cell) < 13 AND {_survives('BIGINT')}"):
         return [Reading("integer", f"{key}::BIGINT")]
-    if re.search(_CODE_NAME, name):
+    if re.search(CODE_NAME, name):
         return []
     scale = max((len(cell.partition(".")[2]) for cell in first), default=0)
     if scale in (1, 2, 4, 5) and all_match(rf"{whole}(\.\d{{1,{scale}}})?"):  # 12.500 may be twelve thousand
@@ -107,21 +107,6 @@ def _plain_reading(db: Connection, name: str, key: str) -> list[Reading]:
 def _survives(kind: str) -> str:
     """As SQL: the cell is the same when cast and written back, which 007 is not."""
     return f"TRY_CAST(cell AS {kind})::VARCHAR IS NOT DISTINCT FROM cell"
-
-
-def spelling_notes(columns: list[Column]) -> list[str]:
-    """A filter for `paid` finds `PAID`, but not `paid.` or a full-width `ｐａｉｄ`."""
-    notes = []
-    for column in columns:
-        first: dict[str, str] = {}
-        for value in column.values or ():
-            other = first.setdefault(unicodedata.normalize("NFKC", value).casefold().rstrip(".,;"), value)
-            if other.casefold() != value.casefold():
-                notes.append(
-                    f"Column {column.name!r} has {shown(other)!r} and {shown(value)!r}, which count apart."
-                )
-                break
-    return notes
 
 
 def _is_value(cell: str) -> bool:
@@ -148,7 +133,7 @@ def _readings(db: Connection, name: str, key: str, options: Options) -> list[Rea
     text = [_text(key) if wrapped else Reading("text", key)]
     if not count or digits * 2 < count:
         return text
-    if punctuated and re.search(_CODE_NAME, words(name)):
+    if punctuated and re.search(CODE_NAME, words(name)):
         return text
     readings = read_day_numbers(db, cell) if re.search(_DATE_NAME, words(name)) else []
     if not readings and punctuated:
@@ -178,17 +163,22 @@ def _typed(db: Connection, key: str, field: Field) -> Reading:
 
 
 def _column(db: Connection, name: str, key: str, reading: Reading) -> Column:
-    contact = reading.type in ("text", "integer") and bool(re.search(CONTACT_NAME, words(name)))
+    is_text = reading.type == "text"
+    may_be_a_code = is_text or reading.type == "integer"
+    contact = may_be_a_code and bool(re.search(CONTACT_NAME, words(name)))
+    secret = may_be_a_code and is_named_like_a_secret(name, is_text)
     if reading.type in ("decimal", "float") and re.search(PHONE_NAME, words(name)):
         contact = one(db, f"SELECT bool_and({key} = round({key})) FROM data")[0] is True  # saved as floats
     values = None
-    if reading.type == "text":
+    if is_text:
         # One address is enough: a column of notes can leak a customer as well as a column of emails.
+        found = f"bool_or(regexp_matches({key}, ?)) OVER ()"
         common = db.execute(
-            f"""SELECT {key}, bool_or(regexp_matches({key}, ?)) OVER () FROM data WHERE {key} IS NOT NULL
+            f"""SELECT {key}, {found}, {found} FROM data WHERE {key} IS NOT NULL
             GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {FEW + 1}""",
-            [CONTACT],
+            [CONTACT, SECRET],
         ).fetchall()
-        values = tuple(value for value, _ in common) if len(common) <= FEW else None
-        contact = contact or any(has_contact for _, has_contact in common)
-    return Column(name, key, reading.type, reading.note, reading.units, contact, values)
+        values = tuple(value for value, _, _ in common) if len(common) <= FEW else None
+        contact = contact or any(has_contact for _, has_contact, _ in common)
+        secret = secret or any(has_secret for _, _, has_secret in common)
+    return Column(name, key, reading.type, reading.note, reading.units, contact, values, secret)

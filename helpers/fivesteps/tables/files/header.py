@@ -99,7 +99,7 @@ def _words(row: list[str]) -> int:
 
 
 def is_value(cell: str) -> bool:
-    """Years don't count, since they often name columns."""
+    """Years and ranges such as 31-60 don't count, since they often name columns."""
     return bool(re.fullmatch(VALUE, cell.strip(), re.ASCII)) and not re.fullmatch(
-        r"(19|20)\d\d|\D*[^\W\d].*", cell
+        r"(19|20)\d\d|\d{1,3} ?- ?\d{1,3}|\D*[^\W\d].*", cell
     )

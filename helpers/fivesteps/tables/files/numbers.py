@@ -56,7 +56,8 @@ def rough_number(cell: str, mark: str) -> str:
     """SQL for a cell's value as a float, or NULL, before its column's type is known."""
     simple = cell if mark == "." else f"replace(replace({cell}, '.', '?'), ',', '.')"
     fits = f"regexp_full_match({cell}, {literal(_pattern(mark))})"
-    slow = f"CASE WHEN {fits} THEN TRY_CAST({_plain(cell, mark)} AS DOUBLE) END"
+    finite = f"least(greatest(TRY_CAST({_plain(cell, mark)} AS DOUBLE), -1e100), 1e100)"
+    slow = f"CASE WHEN {fits} THEN {finite} END"
     return f"coalesce(TRY_CAST({simple} AS DECIMAL(18, 6))::DOUBLE, {slow})"
 
 
@@ -92,7 +93,8 @@ def read_numbers(db: Connection, name: str, cell: str, count: int) -> list[Readi
             " Correct the file, or pass --text COLUMN to keep the column as text."
         )
     units = () if plain else _units(db, name)
-    fits = {"point": as_point, "comma": as_comma and marked}
+    is_dollars = as_point and marked and example(db, r"regexp_matches(cell, '^[-(]*[$£¥₹₦] ?\d+,\d{3}')")
+    fits = {"point": as_point, "comma": as_comma and marked and not is_dollars}  # $1,200 is never $1.20
     sample = example(db, f"regexp_matches(cell, '^[^{EXACT}]*[.,]')") if marked else ""
     readings = []
     grouping = [mark for mark, other in (".,", ",.") if marked and example(db, f"contains(cell, '{other}')")]

@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from typing import Any
 
-from fivesteps.tables.cells import Connection, one, printable, shown
+from fivesteps.tables.cells import Connection, numbered, one, printable, shown
 from fivesteps.tables.files.dates import DATE
-from fivesteps.tables.files.lines import SAMPLE, Layout, find_layout, learn_ordinary, numbered, read_lines
+from fivesteps.tables.files.lines import find_layout
+from fivesteps.tables.files.margins import judge_margins
+from fivesteps.tables.files.skimming import SHEET_LINES, judge_table
 from fivesteps.tables.files.staging import Cells
-from fivesteps.tables.files.verdicts import Verdict, judge
 from fivesteps.tables.options import DoubtfulLines, Options, TableError
 
-_READ_WHOLE = 50_000  # cells
 _LISTED = 8  # doubtful lines that an error shows
 
 
@@ -20,7 +20,10 @@ def remove_non_data(db: Connection, cells: Cells, options: Options) -> None:
     layout = find_layout(db, len(cells.names), options.decimal)
     blank = db.execute(f"SELECT line FROM lines WHERE {layout.is_blank}").fetchall()
     cells.skipped |= {line: ("blank", "") for (line,) in blank}
-    verdicts = _judge_table(db, layout, cells)
+    verdicts = judge_table(db, layout, cells, keep)
+    if one(db, "SELECT count(*) FROM lines")[0] <= SHEET_LINES:
+        for settled in {frozenset(), frozenset(verdicts)}:  # a margin may have a total of its own
+            verdicts = judge_margins(db, layout, settled | skip.numbers) | verdicts
     texts = _texts(db, {*verdicts, *skip.numbers, *keep.numbers})
     unknown = (keep.numbers | (skip.numbers - cells.skipped.keys())) - texts.keys()
     if unknown:
@@ -37,7 +40,7 @@ def remove_non_data(db: Connection, cells: Cells, options: Options) -> None:
         elif not verdicts[line].doubtful:
             removed[line] = (verdicts[line].reason, text)
         elif not keep.doubtful:
-            doubts.append({"line": line, "reason": verdicts[line].reason, "text": printable(text)})
+            doubts.append({"line": line, "reason": printable(verdicts[line].reason), "text": printable(text)})
     if doubts:
         raise DoubtfulLines(_question(doubts), doubts)
     cells.skipped |= removed
@@ -61,14 +64,6 @@ def remove_non_data(db: Connection, cells: Cells, options: Options) -> None:
     short = [line for line in cells.short if line not in cells.skipped]
     if short:
         cells.notes.append(f"{len(short):,} line(s), first line {short[0]}, end before the last column.")
-
-
-def _judge_table(db: Connection, layout: Layout, cells: Cells) -> dict[int, Verdict]:
-    """In a long table, the first lines show which shapes are ordinary, and need not be read one by one."""
-    if one(db, "SELECT count(*) FROM lines")[0] > max(SAMPLE, _READ_WHOLE // len(cells.names)):
-        sample = read_lines(db, layout, f"(FROM lines LIMIT {SAMPLE})")
-        learn_ordinary(layout, sample, judge(sample, layout, cells))
-    return judge(read_lines(db, layout, "lines"), layout, cells)
 
 
 def _texts(db: Connection, lines: Collection[int]) -> dict[int, str]:
