@@ -80,6 +80,7 @@ UNAIDED = {
     "page titles": "No,Who,Item,Qty,Amount / P1,Ana,a,1,120.50 / P2,Bo,b,4,80.25 /  / R412,,,,PAGE 2 / "
     " / No,Who,Item,Qty,Amount / P3,Cy,c,2,40",
     "a header for each part": "First,Qty,Amount / Ana,1,120.50 / Bo,4,80.25 / Next,Qty,Amount / Cy,2,40",
+    "footnotes": "Who,Amount,Qty / a,120.50,1 / b,80.25,4 / c,40,2 /  / Footnotes: / 1,Rounded.",
     "ruled lines": f"Date,Text,Amount / ****,****,**** / {BANK} / ****,****,****",
     "numbered columns": "No,Who,Days,Amount / (1),(2),(3),(4) / 1,Ana,7,120.50 / 2,Bo,2,80.25 / 3,Cy,4,40",
     "ranges for names": ",0 - 30,31 - 60,Amount / Ana,120.50,,120.50 / Bo,,80.25,80.25 / Cy,40.00,,40.00",
@@ -138,6 +139,12 @@ CLEAN = {
         Decimal("321.36"),
     ),
     "a ledger that balances": ("Account,Amount / Cash,120.50 / Sales,-80.25 / Loan,-40.25 / Total,0", 3, 0),
+    "margins of two rows": ("R,Amount / n,4.5 / s,2.0 / All,6.5", 2, Decimal("6.5")),
+    "rounded to tens": (
+        "Age,Amount,Men / a,18240,13620 / b,7760,14150 / c,12230,5590 / Ensemble,38240,33350",
+        3,
+        38230,
+    ),
     "whole dollars": ('Who,Amount / Ana,"$1,200" / Bo,$950', 2, 2150),
     "line items": ("Order,Item,Amount / 1,Tea,5 / ,Cake,5 / 2,Tea,10 / ,Cake,15 / ,Bun,25 / 3,Tea,5", 6, 65),
 }
@@ -267,6 +274,16 @@ def test_a_long_table_has_its_unmarked_subtotals_found(read, size, on_top):
         amounts += own
     text = "\n".join(["Who,Amount", *lines, f"Grand Total,{sum(amounts)}"])
     assert read(text) == (len(amounts), sum(amounts))
+
+
+def test_a_long_column_of_ones_and_twos_has_no_subtotals(read):
+    amounts = random.Random(3).choices([1, 1, 1, 2], k=11_000)
+    assert read("\n".join(["Who,Amount", *(f"Ana,{n}" for n in amounts)])) == (11_000, sum(amounts))
+
+
+def test_a_row_that_adds_up_in_one_column_of_two_is_not_dropped(read):
+    with pytest.raises(DoubtfulLines, match="line 5"):
+        read("Item,Qty,Amount / Tripod,6,25 / Level,3,25 / Rover,2,90 / Total station,1,140")
 
 
 def test_a_table_too_long_to_search_for_subtotals_is_refused(read, monkeypatch):

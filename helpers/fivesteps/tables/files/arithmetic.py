@@ -46,7 +46,12 @@ class Matcher:
         matches = [strength for strength in each if strength != NO_MATCH]
         if not matches:
             return NO_MATCH
-        return max(sum(matches) - min(each.count(NO_MATCH), 2), NO_MATCH)
+        misses = each.count(NO_MATCH)
+        strength = sum(matches) - min(misses, 2)
+        needed = LIKELY if line.plain or line.gaps else SURE
+        if misses >= len(matches) and strength < needed:
+            return NO_MATCH
+        return max(strength, 0)
 
     def _of_column(self, line: Line, i: int, total: float, count: int) -> int:
         figure = line.figures[i]
@@ -57,7 +62,7 @@ class Matcher:
                 return count_digits(figure) - 1 + 2 * line.outside
             if count > 3 and not self._twins(line, i):
                 return min(count_digits(figure) - 1, LIKELY)
-        if not _is_sum(figure, total, count):
+        if not _is_sum(figure, total, count, self._units[i]):
             return NO_MATCH
 
         digits = count_digits(figure)
@@ -77,10 +82,10 @@ class Matcher:
         return self._seen[i, line.figures[i]] - (line.look is Look.ROW)
 
 
-def _is_sum(figure: float, total: float, count: int) -> bool:
+def _is_sum(figure: float, total: float, count: int, unit: float) -> bool:
     """A sheet adds before it rounds, so each row may be off by its rounding."""
     error = abs(figure - total)
-    return error <= abs(figure) / 200 and error <= count * _rounding(figure)
+    return error <= abs(figure) / 200 and error <= count * max(_rounding(figure), unit / 2)
 
 
 def _is_average(figure: float, total: float, count: int) -> bool:

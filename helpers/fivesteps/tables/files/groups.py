@@ -115,6 +115,6 @@ def _run(order: _Column, depth: int) -> list[Line]:
         if is_signed:  # a sum that goes up and down passes the same figure again and again
             chance *= sizes[place]
         else:  # a long group may end anywhere, but hardly just where another long one starts
-            chance = min(chance, 0.5) / max(min(sizes[place], sizes[end]) / 4, 1)
+            chance /= max(min(sizes[place], sizes[end]) / 4, 1)
         digits[place] -= log10(min(chance, 1))
     return heads if max(digits) >= LIKELY + log10(length) else []

@@ -15,17 +15,21 @@ _KINDS = {
         "(sub-? ?|sous[- ])?tota(l|ls|le|li|les|ux|al|lt)|sum|[a-z]*summe|(ins)?gesamt[a-z]*|(teil)?ergebnis"
         "|eindtotaal|summa|suma|soma|somme|i alt|razem|ogółem|celkem|spolu|összesen|ukupno|yhteensä|toplam"
         "|jumlah|σύνολο|итого?|всего|разом|общо"
-        "|[合小总總][计計]|総計|합계|소계|المجموع|الإجمالي|कुल|รวม|tổng cộng"
+        "|[合小总總] *[计計]|総計|합계|소계|المجموع|الإجمالي|कुल|รวม|tổng cộng"
     ),
     "count": "count$",
-    "part": r"^\W*(of which|thereof|davon|darunter|di cui|waarvan|varav|в том числе|из них)",
+    "part": (
+        r"^\W*(of which|thereof|davon|darunter|di cui|waarvan|(va|dä|he)rav|heraf|w tym|z toho|din care"
+        "|de l[ao]s cuales|в том числе|из них)"
+    ),
     "result": "(gross|net|operating)( [a-z]+)? (profit|income|loss|earnings)",
     "other": "balance|saldo|solde|profit|net [a-z]+",
 }
 _ALONE = {  # everyday words, which are labels only when a cell holds nothing else
     "count": "count|rows|records|anzahl",
     "statistic": r"min(imum)?|max(imum)?|highest|lowest|std\.? ?(dev)?|stdev|sd|standard deviation",
-    "other": r"\(?all\)?|overall|net",
+    "total": r"\(?all\)?|overall",
+    "other": "net",
 }
 ANY_LABEL = f"(^|[^a-z])({'|'.join(_KINDS.values())})($|[^a-z])|^({'|'.join(_ALONE.values())}):?$"
 
@@ -42,5 +46,5 @@ def find_label(text: str) -> tuple[bool, str]:
             return kind != "other" and bool(re.fullmatch(plain, text)), kind
     for kind, words in _ALONE.items():
         if re.fullmatch(f"({words}):?", text):
-            return kind == "count", kind
+            return kind in ("count", "total"), kind
     return False, "other"

@@ -62,9 +62,12 @@ def is_prose(line: Line, layout: Layout) -> bool:
     return filled * 2 <= len(layout.usual) or (filled <= 2 and (line.keyless or line.plain))
 
 
-def judge_prose(lines: list[Line], totals: set[Line], layout: Layout, blanks: set[int]) -> Verdicts:
+def judge_prose(
+    lines: list[Line], totals: set[Line], beyond: set[Line], layout: Layout, blanks: set[int]
+) -> Verdicts:
     """Such a line is a row with empty cells, unless something sets it apart from the rows."""
-    rows = [line.number for line in lines if line not in totals and not is_prose(line, layout)]
+    settled = totals | beyond
+    rows = [line.number for line in lines if line not in settled and not is_prose(line, layout)]
     end = max(rows, default=0)
     breaks = blanks | {line.number for line in totals}
     footer = min((number for number in breaks if number > end), default=lines[-1].number)

@@ -21,8 +21,7 @@ def judge_balances(lines: list[Line], layout: Layout, names: list[str]) -> Verdi
         balances += hinted
     entries = [line for line in lines if any(line.figures)]
     if len(entries) > 2 and DATE in layout.keys.values():
-        ends = {entries[0]: entries[1], entries[-1]: entries[-2]}
-        balances += [line for line, neighbour in ends.items() if _carries_a_balance(line, neighbour, columns)]
+        balances += [order[0] for order in (entries, entries[::-1]) if _opens_with_a_balance(order, columns)]
     verdicts = {}
     for line in balances:
         filled = [name for name, figure in zip(columns, line.figures, strict=True) if figure]
@@ -38,13 +37,16 @@ def _mentions_a_balance(line: Line) -> bool:
     return any(map(pattern.search, line.filled))
 
 
-def _carries_a_balance(line: Line, neighbour: Line, columns: list[str]) -> bool:
-    """In any language: its one figure is the balance before or after the line beside it."""
-    filled = [i for i, figure in enumerate(line.figures) if figure]
+def _opens_with_a_balance(entries: list[Line], columns: list[str]) -> bool:
+    """In any language: the first line's one figure is the balance before or after the next entry."""
+    first, *others = entries
+    filled = [i for i, figure in enumerate(first.figures) if figure]
     if len(filled) != 1 or not _BALANCE_COLUMN.search(columns[filled[0]]):
         return False
-    payments = [abs(figure) for i, figure in enumerate(neighbour.figures) if figure and i not in filled]
-    change = abs(neighbour.figures[filled[0]] - line.figures[filled[0]])
+    [column] = filled
+    entry = next((line for line in others if line.figures[column]), first)
+    payments = [abs(figure) for i, figure in enumerate(entry.figures) if figure and i != column]
+    change = abs(entry.figures[column] - first.figures[column])
     return bool(payments) and any(abs(change - payment) < 0.005 for payment in [0, *payments])
 
 

@@ -31,8 +31,8 @@ def judge(lines: list[Line], layout: Layout, cells: Cells) -> dict[int, Verdict]
         blanks = {number for number, (reason, _) in cells.skipped.items() if reason == "blank"}
         verdicts |= _judge_figures(lines, totals)
         verdicts |= judge_recap(lines, verdicts, blanks)
-        verdicts |= judge_second_table(lines, layout, blanks)
-        verdicts |= judge_prose(lines, set(totals), layout, blanks)
+        beyond = judge_second_table(lines, layout, blanks)
+        verdicts |= beyond | judge_prose(lines, set(totals), set(beyond), layout, blanks)
     return {line.number: verdict for line, verdict in verdicts.items() if line.cells}
 
 
