@@ -41,23 +41,6 @@ def test_a_role_that_nobody_has_restated_runs_out(monkeypatch):
     assert run.ask("More", user=BOSS).ask("More").answer == roleless.ask("More").answer == "Hello."
 
 
-def test_a_late_approval_needs_the_askers_role_of_today(monkeypatch):
-    pay = tool(lambda: "paid", name="pay", writes=True, roles=["manager"])
-    agent = Agent(script(call("pay"), "Done.").connect("anthropic"), Toolbox([pay]))
-    first, second, third = (agent.ask("Pay", user=BOSS) for _ in range(3))
-    other, demoted, later = User(18, "manager"), User(17, "clerk"), time.time() + 901
-
-    def approved(run, **who):
-        return run.resume({run.waiting[0].id: True}, **who).results[0].error or "ok"
-
-    monkeypatch.setattr(time, "time", lambda: later)
-    with pytest.raises(ValueError, match=r"resume\(\.\.\., user=user\)"):
-        approved(first, by=other)
-    assert approved(first, by=other, user=BOSS) == approved(first, by=other) == "ok"
-    assert approved(second, by=other, user=demoted) == "forbidden"
-    assert approved(third, by=BOSS) == "ok"
-
-
 @pytest.mark.parametrize("id", [None, "call_0"])
 def test_a_repeated_click_never_approves_a_later_write(serve, id):
     paid = []

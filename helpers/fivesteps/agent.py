@@ -19,7 +19,7 @@ from fivesteps.tools import Toolbox
 from fivesteps.tools.access import Who, as_user, same_user
 from fivesteps.tools.approval import as_decision
 
-ROLE_LASTS = 15 * 60  # seconds for which a run may go on with the role that was last passed in
+ROLE_LASTS = 15 * 60  # seconds for which a follow-up may rely on the role that was last passed in
 _RESUMABLE = ("running", "unavailable", "cancelled", "interrupted", "context_overflow")
 
 Decisions = Mapping[str, bool] | None
@@ -207,7 +207,11 @@ class Run(RunState):
         if self.status == "needs_approval":
             raise StillWaiting(self)
         run = self._for(user)
-        run._check_role("ask(question, user=user)")
+        if run.user and run.user.role is not None and time.time() - run._role_given_at > ROLE_LASTS:
+            raise ValueError(
+                f"The role {run.user.role!r} was given over {ROLE_LASTS // 60} minutes ago, and may have "
+                "been withdrawn since. Pass the user as they are now: run.ask(question, user=user)."
+            )
         run = history.with_question(run, question, self.agent.model.codec)
         run = replace(run, tool_choice=choice, previous=self if self.id else None, _memory=InMemory())
         run, toolbox, setup = _prepare(run, keep)
@@ -226,9 +230,7 @@ class Run(RunState):
         self, decisions: Decisions, by: Who, user: Who, keep: int | None, reader: Listener | None = None
     ) -> Actions["Run"]:
         decided = self._read_decisions(decisions or {}, as_user(by))
-        current, approver = self._for(user), as_user(by)
-        if current._role_is_old() and approver and approver.role and same_user(approver, self.user):
-            current = self._for(approver)  # they decide on their own write, so we know their role
+        current = self._for(user)
         claim = self._claim()
         try:
             latest = yield claim.take()
@@ -241,7 +243,6 @@ class Run(RunState):
             elif run.status == "needs_approval":
                 run = replace(run, decisions=decided | run.decisions)
             if run.status in ("running", "needs_approval"):
-                run._check_role("resume(..., user=user)")
                 return (yield from _advancing(*_prepare(run, keep), claim, reader))
             if reader:
                 yield callback(reader, Event("end", run, text=run.answer or ""))
@@ -273,17 +274,6 @@ class Run(RunState):
         if not same_user(as_user(user), self.user):
             raise PermissionError("This conversation is another user's. Start a new one with agent.ask().")
         return replace(self, user=as_user(user), _role_given_at=time.time())
-
-    def _role_is_old(self) -> bool:
-        has_role = self.user is not None and self.user.role is not None
-        return has_role and time.time() - self._role_given_at > ROLE_LASTS
-
-    def _check_role(self, how: str) -> None:
-        if self.user and self._role_is_old():
-            raise ValueError(
-                f"The role {self.user.role!r} was given over {ROLE_LASTS // 60} minutes ago, and may have "
-                f"been withdrawn since. Pass the user as they are now: run.{how}."
-            )
 
     def _caught_up_with(self, latest: RunState) -> "Run":
         if isinstance(latest, Run):
