@@ -145,6 +145,12 @@ CLEAN = {
         3,
         38230,
     ),
+    "All, among rows with no note": (
+        "Who,For,Note,Amount / a,Adults,x,5 / b,Kids,,8 / c,All,,21 / d,Kids,,3 / e,Adults,,7 / f,All,y,2"
+        " / g,Kids,z,4 / h,Kids,z,9",
+        8,
+        59,
+    ),
     "whole dollars": ('Who,Amount / Ana,"$1,200" / Bo,$950', 2, 2150),
     "line items": ("Order,Item,Amount / 1,Tea,5 / ,Cake,5 / 2,Tea,10 / ,Cake,15 / ,Bun,25 / 3,Tea,5", 6, 65),
 }

@@ -27,6 +27,14 @@ class _Column:
         last = self.place_of.get(self.running[head] + self.cents[head] * depth + off_by, head)
         return last + 1 if last > head else 0
 
+    def rounded_end(self, head: int, depth: int) -> int:
+        """The same, where a total of over 100.00 may be a few cents off."""
+        for off_by in _ROUNDING if abs(self.cents[head]) > 10_000 else (0,):
+            end = self.end(head, depth, off_by)
+            if end:
+                return end
+        return 0
+
 
 def find_groups(lines: list[Line], matcher: Matcher) -> Totals:
     """The totals of a table that splits wholly into groups."""
@@ -67,8 +75,7 @@ def _split(order: _Column, depth: int, matcher: Matcher) -> Totals:
     totals: Totals = {}
     place = 0
     while place < len(order.lines):
-        errors = _ROUNDING if abs(order.cents[place]) > 10_000 else (0,)
-        end = next(filter(None, (order.end(place, depth, error) for error in errors)), 0)
+        end = order.rounded_end(place, depth)
         head, members = order.lines[place], order.lines[place + 1 : end]
         inner: Totals = {}
         if depth > 1:

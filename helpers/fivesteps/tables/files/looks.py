@@ -5,11 +5,14 @@ from collections import Counter
 from itertools import pairwise
 
 from fivesteps.tables.files.arithmetic import add_up
-from fivesteps.tables.files.lines import Layout, Line, Look
+from fivesteps.tables.files.layout import Layout
+from fivesteps.tables.files.lines import Line, Look
 
 FEW = 10  # lines, as many as a summary may have
 _UNMISTAKABLE = re.compile(r"(grand |sub-? ?)?totals?:?", re.IGNORECASE)  # unlike Sum, which is a surname too
 _OF_A_GROUP = re.compile(r".+ (sub-?)?total:?|(sub-?)?total for .+", re.IGNORECASE)
+
+Gaps = tuple[int, ...]
 
 
 def give_looks(lines: list[Line], layout: Layout) -> None:
@@ -21,8 +24,17 @@ def give_looks(lines: list[Line], layout: Layout) -> None:
             line.look = Look.ODD
     last = lines[-1]
     last.is_last_word = last.texts <= 1 and not last.keyed
-    for line in _labelled_summaries(lines) + _unlabelled_summaries(lines, layout):
+    common = _common_gaps(lines)
+    for line in _labelled_summaries(lines, common) + _unlabelled_summaries(lines, common, layout):
         line.look = Look.SUMMARY
+
+
+def _common_gaps(lines: list[Line]) -> set[Gaps]:
+    """What many rows lack, or a few in the midst of the others, is no sign."""
+    unlabelled = [line for line in lines if not line.label]
+    counts = Counter(line.gaps for line in unlabelled)
+    among_rows = {line.gaps for line in unlabelled if not line.outside}
+    return {()} | {gaps for gaps, count in counts.items() if count > (2 if gaps in among_rows else FEW)}
 
 
 def _is_odd(line: Line) -> bool:
@@ -35,7 +47,7 @@ def _is_thin(line: Line) -> bool:
     return not line.keyed and (len(line.gaps) > 1 or (line.undated and line.texts < 2))
 
 
-def _labelled_summaries(lines: list[Line]) -> list[Line]:
+def _labelled_summaries(lines: list[Line], common: set[Gaps]) -> list[Line]:
     """A customer may be called Total, and a rating may be Average, but they have the rest of a row."""
     labelled = [line for line in lines if line.label]
     texts = {cell for line in labelled for cell in line.filled}
@@ -47,9 +59,10 @@ def _labelled_summaries(lines: list[Line]) -> list[Line]:
     found = []
     for line in labelled:
         is_plain = line.plain and (line.outside or line.label == "total")
-        lacks_the_rest = bool(line.gaps) or line.texts == 1
+        has_rare_gaps = line.gaps not in common
+        lacks_the_rest = has_rare_gaps or line.texts == 1
         is_named_so = not line.keyed and not never_names.isdisjoint(line.filled)
-        if (is_plain and lacks_the_rest) or is_named_so or _is_thin(line):
+        if (is_plain and lacks_the_rest) or is_named_so or (has_rare_gaps and _is_thin(line)):
             found.append(line)
     found += [line for above, line in pairwise(lines) if above.plain and line.label == "statistic"]
     if _may_be_stale(lines[-1], lines[:-1]):
@@ -65,16 +78,13 @@ def _may_be_stale(last: Line, others: list[Line]) -> bool:
     return bool(last.gaps) or any(abs(figure - total) < abs(total) / 2 for figure, total in pairs)
 
 
-def _unlabelled_summaries(lines: list[Line], layout: Layout) -> list[Line]:
-    """What many rows lack, or a few in the midst of the others, is no sign."""
+def _unlabelled_summaries(lines: list[Line], common: set[Gaps], layout: Layout) -> list[Line]:
     unlabelled = [line for line in lines if not line.label]
-    shapes = Counter(line.gaps for line in unlabelled)
-    among_rows = {line.gaps for line in unlabelled if not line.outside}
     empties = Counter(i for line in unlabelled for i in line.empty)
 
     found = []
     for line in unlabelled:
-        if not line.gaps or shapes[line.gaps] > (2 if line.gaps in among_rows else FEW):
+        if line.gaps in common:
             continue
         if line.outside:
             is_summary = line.bare or _is_thin(line) or len(line.gaps) * 2 > len(layout.usual)

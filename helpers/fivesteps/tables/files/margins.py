@@ -8,7 +8,8 @@ from collections.abc import Collection
 
 from fivesteps.tables.cells import Connection, numbered, one, shown
 from fivesteps.tables.files.arithmetic import LIKELY, count_digits
-from fivesteps.tables.files.lines import Layout, Verdict
+from fivesteps.tables.files.layout import Layout
+from fivesteps.tables.files.lines import Verdict
 
 
 def judge_margins(db: Connection, layout: Layout, settled: Collection[int]) -> dict[int, Verdict]:

@@ -3,7 +3,8 @@
 import re
 
 from fivesteps.tables.files.dates import DATE
-from fivesteps.tables.files.lines import Layout, Line, Verdict, Verdicts
+from fivesteps.tables.files.layout import Layout
+from fivesteps.tables.files.lines import Line, Verdict, Verdicts
 
 _SMALL_PRINT = re.compile(
     r"(\S+ ){4}"  # five words or more

@@ -5,7 +5,7 @@ from typing import Any
 
 from fivesteps.tables.cells import Connection, numbered, one, printable, shown
 from fivesteps.tables.files.dates import DATE
-from fivesteps.tables.files.lines import find_layout
+from fivesteps.tables.files.layout import find_layout
 from fivesteps.tables.files.margins import judge_margins
 from fivesteps.tables.files.skimming import SHEET_LINES, judge_table
 from fivesteps.tables.files.staging import Cells

@@ -5,7 +5,8 @@ from collections import Counter
 from fivesteps.tables.cells import Connection, literal, numbered, one
 from fivesteps.tables.files.dates import DATE
 from fivesteps.tables.files.labels import ANY_LABEL, find_label
-from fivesteps.tables.files.lines import SAMPLE, Layout, Line, Verdict, read_lines
+from fivesteps.tables.files.layout import SAMPLE, Layout
+from fivesteps.tables.files.lines import Line, Verdict, read_lines
 from fivesteps.tables.files.staging import Cells, values_of
 from fivesteps.tables.files.verdicts import judge
 from fivesteps.tables.options import Lines, TableError

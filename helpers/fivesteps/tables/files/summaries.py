@@ -4,7 +4,8 @@ import re
 
 from fivesteps.tables.files.arithmetic import LIKELY, add_up, count_digits
 from fivesteps.tables.files.dates import DATE
-from fivesteps.tables.files.lines import Layout, Line, Verdict, Verdicts
+from fivesteps.tables.files.layout import Layout
+from fivesteps.tables.files.lines import Line, Verdict, Verdicts
 from fivesteps.tables.files.looks import FEW
 
 _BALANCE_COLUMN = re.compile(r"balance|\bbal\b|saldo|solde|kontostand", re.IGNORECASE)

@@ -1,7 +1,8 @@
 """The rule: how a line looks, and how well it adds up, make it plainly data, plainly not, or doubtful."""
 
 from fivesteps.tables.files.arithmetic import NO_MATCH, SURE, Matcher, Totals, add_up
-from fivesteps.tables.files.lines import Layout, Line, Look, Verdict, Verdicts
+from fivesteps.tables.files.layout import Layout
+from fivesteps.tables.files.lines import Line, Look, Verdict, Verdicts
 from fivesteps.tables.files.looks import give_looks
 from fivesteps.tables.files.prose import is_prose, judge_furniture, judge_prose, judge_second_table
 from fivesteps.tables.files.staging import Cells
