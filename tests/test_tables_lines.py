@@ -292,6 +292,13 @@ def test_a_row_that_adds_up_in_one_column_of_two_is_not_dropped(read):
         read("Item,Qty,Amount / Tripod,6,25 / Level,3,25 / Rover,2,90 / Total station,1,140")
 
 
+def test_a_table_longer_than_a_sheet_still_loses_its_last_total(read, monkeypatch):
+    monkeypatch.setattr("fivesteps.tables.files.skimming.SHEET_LINES", 1000)
+    amounts = random.Random(4).choices(range(100, 90_000), k=11_000)
+    lines = ["Who,Amount", *(f"Ana,{amount}" for amount in amounts), f"Guztira,{sum(amounts)}"]
+    assert read("\n".join(lines)) == (11_000, sum(amounts))
+
+
 def test_a_table_too_long_to_search_for_subtotals_is_refused(read, monkeypatch):
     monkeypatch.setattr("fivesteps.tables.files.skimming.SHEET_LINES", 1000)
     text = "Who,Amount / Ana,120.57 / Bo,80.25 / Cy,40.11 / North,240.93" + " / Di,70" * 10_500

@@ -1,6 +1,7 @@
 """Judge a long table without reading each line. DuckDB picks out those that stand out, and sums the rest."""
 
 from collections import Counter
+from statistics import fmean
 
 from fivesteps.tables.cells import Connection, literal, numbered, one
 from fivesteps.tables.files.dates import DATE
@@ -28,8 +29,13 @@ def judge_table(db: Connection, layout: Layout, cells: Cells, keep: Lines) -> di
     lines = sample + read_lines(
         db, layout, f"(FROM lines WHERE line > {sample[-1].number} AND ({stands_out}))"
     )
-    lines += _stretches(db, layout, [line.number for line in lines])
+    if len(lines) > len(sample) + _LAST or _may_hold_a_total(lines):
+        lines += _stretches(db, layout, [line.number for line in lines])
     verdicts = judge(sorted(lines, key=lambda line: line.number), layout, cells)
+
+    doubted = [line for line in lines if line.number in verdicts and verdicts[line.number].doubtful]
+    if last <= SHEET_LINES and any(line.plain and line.label == "total" for line in doubted):
+        return judge(read_lines(db, layout), layout, cells)  # it may add up once every subtotal is found
 
     # Where a line with none of those marks is no row, some of those that were only summed may be none.
     suspects = numbered([line for line in verdicts if line > first and line not in keep.numbers])
@@ -88,6 +94,14 @@ def _towering(db: Connection, layout: Layout) -> list[str]:
         if most and most > mean * _TOWERING:
             marks.append(f"abs({figure}) > {mean * _TOWERING}")
     return marks
+
+
+def _may_hold_a_total(lines: list[Line]) -> bool:
+    """If none of the lines that were read can be one, the others need not be summed."""
+    if any(line.label or line.gaps for line in lines):
+        return True
+    columns = zip(*(map(abs, line.figures) for line in lines), strict=True)
+    return any(max(sizes) > fmean(sizes) * _TOWERING for sizes in columns)
 
 
 def _stretches(db: Connection, layout: Layout, ends: list[int]) -> list[Line]:

@@ -14,20 +14,23 @@ def find_totals(lines: list[Line]) -> Totals:
     marked = [line for line in lines if line.has_figures and (line.label or line.gaps)]
     totals = _marked_totals(lines, marked, {}, matcher)
     rows = possible_rows(lines)
-    hidden = find_groups(rows, matcher)
-    if hidden:
-        marked = [line for line in marked if line.label or line.bare]
-    else:
-        rows = [line for line in rows if line not in totals]
-        hidden = find_run(rows) | _lone_totals(rows, matcher)
+    named = [line for line in marked if line.label or line.bare]
+    with_groups = _try_hidden(lines, find_groups(rows, matcher), named, totals, matcher)
+    if with_groups:
+        return with_groups
+    rows = [line for line in rows if line not in totals]
+    return _try_hidden(lines, find_run(rows) | _lone_totals(rows, matcher), marked, totals, matcher) or totals
+
+
+def _try_hidden(
+    lines: list[Line], hidden: Totals, marked: list[Line], before: Totals, matcher: Matcher
+) -> Totals:
+    """All the totals, if these that look like rows are some. A Total adds up either with them or without."""
     if not hidden:
-        return totals
-    # A Total shows whether those lines are rows: it adds up either with them or without them.
-    without = _marked_totals(lines, marked, hidden, matcher)
-    gained = _stated(without) - _stated(totals)
-    if gained > 0 or (gained == 0 and max(hidden.values()) >= LIKELY):
-        return without
-    return totals
+        return {}
+    totals = _marked_totals(lines, marked, hidden, matcher)
+    gained = _stated(totals) - _stated(before)
+    return totals if gained > 0 or (gained == 0 and max(hidden.values()) >= LIKELY) else {}
 
 
 def possible_rows(lines: list[Line]) -> list[Line]:
