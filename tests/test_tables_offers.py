@@ -37,6 +37,10 @@ def required(toolbox):
     return {name: each.get("enum", [free.get(name)])[0] for name, each in offered.items()}
 
 
+def without_rows(computed):
+    return re.sub(r", \d+ rows?$", "", computed)
+
+
 def first_choices(table, *questions):
     """What is computed when a model takes the first choice of each required argument."""
     toolbox = table.toolbox(today=date(2026, 5, 13)).for_questions(questions)
@@ -84,7 +88,8 @@ def first_choices(table, *questions):
 def test_a_question_s_conditions_are_offered_and_stated(table, question, conditions):
     result = first_choices(table, *question.split(" / "))
     assert result["computed"].rpartition(", ")[0].partition(" where ")[2] == conditions
-    assert "caution" not in result
+    is_ungrouped = "each" in question or "top" in question  # these calls all give one figure
+    assert ("caution" in result) == is_ungrouped
 
 
 @pytest.mark.parametrize("question", ["In summer?", "On Mondays?", "Over 2 miles?", "In martie 2026?"])
@@ -136,7 +141,7 @@ def first_call(table, question):
     [
         ("What was our turnover?", "sum of revenue"),
         ("How many rye loaves did we sell?", "sum of quantity where product is Rye loaf"),
-        ("How many orders were paid for?", "count of rows"),
+        ("How many orders were there?", "count of rows"),
         ("How long does cheese cake typically take?", "average minutes where product is Cheesecake"),
         ("How many took over an hour?", "count of rows where minutes is over 60"),
         ("How many were of more than ten units?", "count of rows where quantity is over 10"),
@@ -157,7 +162,7 @@ def first_call(table, question):
 )
 def test_the_first_choices_answer_the_question(sales, question, computed):
     result = first_call(sales, question)
-    assert (result["computed"].rpartition(", ")[0], result.get("caution")) == (computed, None)
+    assert (without_rows(result["computed"]), result.get("caution")) == (computed, None)
 
 
 @pytest.mark.parametrize(
@@ -215,7 +220,7 @@ def test_names_and_wordings_that_mislead(tmp_path, question, computed):
     (tmp_path / "sales.csv").write_text(TILL, encoding="utf-8")
     stated = first_call(load(tmp_path / "sales.csv"), question).get("computed")
     assert (
-        stated and stated.rpartition(", ")[0].removesuffix(" where Channel is Phone or Booking.com")
+        stated and without_rows(stated).removesuffix(" where Channel is Phone or Booking.com")
     ) == computed
 
 
@@ -317,7 +322,7 @@ def accounts(tmp_path_factory):
 )
 def test_terse_questions_on_a_database_with_short_names(accounts, question, computed):
     result = first_call(accounts, question)
-    assert (result["computed"].rpartition(", ")[0], result.get("caution")) == (computed, None)
+    assert (without_rows(result["computed"]), result.get("caution")) == (computed, None)
 
 
 @pytest.mark.parametrize(
@@ -404,6 +409,7 @@ def test_a_model_can_overrule_the_offer(table):
     assert result.value == {
         "computed": "sum of Fee where Clinic is Brașov or York, 2 rows",
         "sum of Fee": 120,
+        "caution": "Nothing in this figure stands for 'near'.",
     }
 
 
@@ -496,7 +502,7 @@ def lessons(tmp_path_factory):
 )
 def test_a_condition_that_is_put_in_other_words(lessons, question, computed, caution):
     result = first_call(lessons, question)
-    assert (result["computed"].rpartition(", ")[0], result.get("caution")) == (computed, caution)
+    assert (without_rows(result["computed"]), result.get("caution")) == (computed, caution)
 
 
 @pytest.mark.parametrize(
@@ -531,3 +537,79 @@ def test_an_answer_that_drops_a_group_is_cautioned(purchases, answer, lines):
     run = Agent(played.connect("openai-chat"), purchases.toolbox()).ask("Total paid by seller type?")
     assert run.results[0].value["note"] == "Give all of these: Factory: 60; Family: 10."
     assert len(statements(run)) == lines
+
+
+@pytest.fixture(scope="module")
+def charters(tmp_path_factory):
+    path = tmp_path_factory.mktemp("charters") / "charters.csv"
+    path.write_text(
+        "day,craft,skipper,state,wait_sec,fuel_cost,deposit,paid,low_tide\n"
+        "2026-03-01,Canoe,Ana,Refunded,30,10,5,yes,1.5\n"
+        "2026-03-02,Canoe,Ana,Booked,40,20,0,no,1.5\n"
+        "2026-03-03,Yacht,Dan,Deferred,50,40,5,yes,1.5\n",
+        encoding="utf-8",
+    )
+    return load(path)
+
+
+@pytest.mark.parametrize(
+    ("question", "arguments", "word"),
+    [
+        ("Which sail do we use most?", {"for_each": "skipper"}, "sail"),
+        ("Which hop do we use most?", {"for_each": "state"}, "hop"),
+        ("Which rope do we use most? / And in March?", {"for_each": "skipper"}, "rope"),
+        ("How many canoes do we own?", {}, "own"),
+        ("How many canoes do we own? / And yachts?", {}, "own"),
+        ("What have we spent repairing canoes?", {"measure": "sum of fuel_cost"}, "repairing"),
+        ("What did we spend on hops?", {"measure": "sum of fuel_cost"}, "hops"),
+        ("What is the average high tide?", {"measure": "average low_tide"}, "high tide"),
+        ("How much revenue did yachts bring in?", {"measure": "sum of fuel_cost"}, "revenue"),
+        ("On average, how many days does Ana take?", {"measure": "average wait_sec"}, "days"),
+    ],
+)
+def test_no_figure_where_the_call_has_nothing_for_a_deciding_word(charters, question, arguments, word):
+    toolbox = charters.toolbox().for_questions(question.split(" / "))
+    arguments = required(toolbox) | arguments
+    withheld = toolbox.call("aggregate", arguments).value
+    assert "computed" not in withheld and repr(word) in withheld["caution"]
+    insisted = toolbox.call("aggregate", arguments | {"other_measure": "sum of deposit"}).value
+    assert "sum of deposit" in insisted["computed"]
+
+
+@pytest.mark.parametrize(
+    ("question", "computed", "caution"),
+    [
+        ("How many charters lost their deposit?", None, "'lost'"),
+        (
+            "How many charters needed the deposit?",
+            "count of rows",
+            "Nothing in this figure stands for 'deposit'.",
+        ),
+        (
+            "How many charters were repaired?",
+            "count of rows",
+            "Nothing in this figure stands for 'repaired'.",
+        ),
+        ("Total fuel cost, paid or not paid?", "sum of fuel_cost", None),
+        ("What did we spend on fuel?", "sum of fuel_cost", None),
+        ("Total fuel cost, paid or not, in March?", "sum of fuel_cost where day is 2026-03", None),
+        ("Total fuel cost, whether or not it was paid?", "sum of fuel_cost", None),
+        ("Total fuel cost of paid and unpaid charters?", "sum of fuel_cost", None),
+        ("Total fuel cost, including refunded and deferred ones?", "sum of fuel_cost", None),
+        (
+            "Total fuel cost, not including refunded ones?",
+            "sum of fuel_cost where state is not Refunded",
+            None,
+        ),
+    ],
+)
+def test_each_word_has_a_part_in_the_call_or_a_caution(charters, question, computed, caution):
+    result = first_call(charters, question)
+    assert (without_rows(result.get("computed", "")) or None) == computed
+    assert caution in result["caution"] if caution else "caution" not in result
+
+
+@pytest.mark.parametrize("question", ["How many different skippers?", "Which craft had the most charters?"])
+def test_a_count_has_no_number_of_rows_beside_it_to_be_taken_for_it(charters, question):
+    result = json.dumps(first_call(charters, question))
+    assert "2" in result and "3" not in result

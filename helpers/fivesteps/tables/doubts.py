@@ -40,6 +40,12 @@ def unknown(words: list[str]) -> list[str]:
     return [f"No column or value is called {_listed(words[:5], 'or')}."]
 
 
+def passed_over(words: list[str]) -> list[str]:
+    if not words:
+        return []
+    return [f"Nothing in this figure stands for {_listed(words[:5], 'or')}."]
+
+
 def other_measure(question: Question, asked: Aggregation, queries: Queries) -> list[str]:
     """A sum where a median was wanted, say, or costs where income was."""
     if not question.is_english:

@@ -17,6 +17,15 @@ EXCLUDED = re.compile(  # after a value
     r"(?: \w+)?(?: are| is)? (?:excluded|left out|(?:taken|kept) out|aside|removed|ignored)\b(?=[,.?]|$)",
     re.IGNORECASE,
 )
+# Before and after a value that sets no condition: "including refunds", "paid or not".
+EVEN_IF = re.compile(
+    r"\b(?:whether or not|regardless of whether"
+    r"|(?<!not )(?<!n't )(?<!only )(?<!without )(?<!and )including|even if)"
+    r"(?: (?:the|any|those|that|it|they|is|are|was|were|have|has|been))* $",
+    re.IGNORECASE,
+)
+BOTH_WAYS = _any_of(r"(\w+) (?:and|or) (?:un|non-?|not )\1|(?:un|non-?)(\w+) (?:and|or) \2")
+OR_NOT = re.compile(r"(?: yet)? or (?:not|otherwise)\b(?! \0)", re.IGNORECASE)
 FOLLOWING_ON = _any_of(
     r"^(?:(?:ok|okay|thanks)\W+)?(?:and|but|now|only|just|also)|(?:what|how) about|same|instead"
     r"|those|these|them|they|their|its|he|she|his|her|him|then|it(?! (?:take|took|cost))"
@@ -26,6 +35,7 @@ FOLLOWING_ON = _any_of(
 STANDING_ALONE = re.compile(  # however short it is
     r"(?:how many|number of|total|which) (?!(?:in|at|for|by|from|on|with|is|are|was|were|did|ha\w+)\b)"
 )
+ONLY_A_VALUE = re.compile(r"\W*(?:(?:and|what|how|about|only|just|now|in|at|on|for|from|the)\W+)*")
 NEXT_PART = re.compile(r",? and (?=what|how|the (?:total|average|number))")  # of two questions in one
 
 # What is split into groups.
@@ -76,7 +86,7 @@ DURATION = _any_of("take|takes|took|last|lasts|wait|average")
 PRICE = _any_of("how much|what")
 # A phrase that says what to measure follows, such as the weight of "the average weight".
 QUANTITY = _any_of(
-    r"average|mean|total|highest|lowest|largest|biggest|smallest|maximum|minimum|how much|sum of"
+    r"average|mean|total|highest|lowest|largest|biggest|smallest|maximum|minimum|how much(?: \w+'s)?|sum of"
     r"|how(?= (?:long|far|old|heavy|fast|quickly|hot|cold|happy|satisfied))"
     r"|what(?:'s| is| was| are| were) (?:the|our|their|\0's)"
 )
@@ -97,6 +107,9 @@ WE_PAY_OUT = _any_of(
     r"we(?:'ve| have)? (?:spen[dt]|pay|paid|buy|bought)(?! out| back)|costs? us"
     r"|(?:is|does|did) \0 (?:get )?paid"
 )
+# What the money went on follows: "spent on repairs", "spent repairing".
+SPENT_ON = _any_of(r"(?:spen[dt]|spending|paid|pay)(?: (?:on|for)(?: the| our)?|(?= (?!dur)\w{3,}ing\b))")
+STANDING_COUNT = re.compile(r"how many \0 do(?:es)? (?:we|\0|the \w+)(?: still| now| \w+ly)? (\w+)")  # we own
 # What no call can give.
 UNCOMPUTED = _any_of(
     r"median|percentile|standard deviation|variance|correlat\w+|forecast|predict\w*|weekends?|weekdays?"
@@ -168,8 +181,11 @@ NO_VERB = re.compile(r"\b(\w+)\b(?! (?:the most|the least|more|less) )")  # unli
 # Everyday words that pick out only some rows.
 NARROWING = _any_of(
     "the (?:others?|rest|remaining)|on time|early|one.off|first.time|(?<=many )(?:new|repeat)|for free"
-    "|(?:went|go|gone) ahead"
+    "|(?:went|go|gone) ahead|(?:(?<=is )|(?<=are )|(?<=have ))left(?! out| aside)"
 )
+IDIOMS = _any_of(
+    "so far|^break down|not counting|quickly(?= tell| give| check)"
+)  # whose words mean nothing alone
 REQUEST = re.compile(r"(?:\b(?:please|kindly|pls|(?:can|could|would) you)|(?:want|need|like|trying) to) $")
 
 # Code makes no filter of these. The model must, with `where`.

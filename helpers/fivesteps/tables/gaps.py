@@ -35,7 +35,7 @@ def refusal(thread: Sequence[Question], queries: Queries) -> str | None:
         for phrase in said.uncomputed():
             return f"These tools can't work out {phrase!r}"
         for phrase in said.missing():
-            return f"The table has no column or value for {phrase!r}"
+            return no_column_for(phrase)
         if said.has_nobody():
             return "The table has no column that says who"
         if reason := other_way(question, queries):
@@ -45,12 +45,16 @@ def refusal(thread: Sequence[Question], queries: Queries) -> str | None:
     return None
 
 
+def no_column_for(phrase: str) -> str:
+    return f"The table has no column or value for {phrase!r}"
+
+
 def unplaced(question: Question, queries: Queries) -> list[str]:
     """Words that may be a condition which no figure meets, or may be harmless."""
     if not question.is_english:
         return []
     said = _Words(question, queries)
-    strange = [word for word, before, _ in said.strange() if not _is_a_verb(before, word)]
+    strange = [word for word, before, _ in said.strange() if not is_a_verb(before, word)]
     for counted in question.phrases_after(english.HOW_MANY):  # a row may not be one customer
         if is_one_of(counted[-1], vocabulary.ROUGHLY_ROWS) and said.is_loose(counted):
             strange.append(counted[-1])
@@ -125,7 +129,7 @@ class _Words:
     def is_decisive(self, word: str, before: str, after: str) -> bool:
         """Whether a strange word stands where it says what to measure, to group by or to pick out."""
         phrases = self.question.phrases_after
-        if word in vocabulary.DERIVED or _is_an_aside(before, after) or _is_a_verb(before, word):
+        if word in vocabulary.DERIVED or is_an_aside(before, after) or is_a_verb(before, word):
             return False
         if kinds_of(word):  # a column whose kind is not known may be of this one
             return all(map(self.lacks, kinds_of(word))) and not kinds_of(word).isdisjoint(_SELDOM_FIGURATIVE)
@@ -231,14 +235,14 @@ def _is_everyday(word: str) -> bool:
     return is_a_small_word or word.endswith("ly") or english.stem(word) in vocabulary.EVERYDAY
 
 
-def _is_an_aside(before: str, after: str) -> bool:
+def is_an_aside(before: str, after: str) -> bool:
     """In a sentence that asks nothing, beside one that does: "The auditors are coming. How many...?"."""
     *earlier, start = re.split(r"[.!?:;] | - ", before)
     end, *later = re.split(r"[.!?:;] | - ", after)
     return not english.ASKING.search(start + end) and any(map(english.ASKING.search, earlier + later))
 
 
-def _is_a_verb(before: str, word: str) -> bool:
+def is_a_verb(before: str, word: str) -> bool:
     """In "did Ana bake" and "who baked", the verb is what every row records. In "were burnt" it is not."""
     said = re.findall(rf"\w+|{TAKEN}", before)
     if not said or english.ONLY_SOME.fullmatch(word):

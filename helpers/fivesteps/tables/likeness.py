@@ -36,7 +36,7 @@ def is_same_word(one: str, other: str) -> bool:
     """In another form, cut short, or with a slip: fees and fee, subs and subscription, revnue and revenue."""
     one, other = ABBREVIATIONS.get(one, one), ABBREVIATIONS.get(other, other)
     if english.stem(one) == english.stem(other):
-        return True
+        return not any(len(a) == 3 and f"{a}e" == b for a, b in [(one, other), (other, one)])  # car, care
     if one[:1] != other[:1] or (is_listed(one) and is_listed(other)) or not (one + other).isalpha():
         return False
     short, long = sorted((one.removesuffix("s"), other.removesuffix("s")), key=len)

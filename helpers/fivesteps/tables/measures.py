@@ -142,6 +142,8 @@ def names_rows(word: str, queries: Queries) -> bool:
     names = [queries.table_name, english.ANY_ROWS]
     names += [column.name for column in queries.columns if column.is_date]
     own = {stem for name in names for stem in stems(words(name))} - stems("date day month year at on in")
+    if english.PLURAL.fullmatch(word) and not vocabulary.is_listed(word):  # ads, for adverts
+        own |= {english.stem(word) for name in table if name.startswith(word.removesuffix("s"))}
     return bool(word) and (english.stem(word) in own or any(is_same_word(word, name) for name in table))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from fivesteps.tables import english, vocabulary
 from fivesteps.tables.columns import Column, words
-from fivesteps.tables.likeness import name_words
+from fivesteps.tables.likeness import name_words, names_column
 from fivesteps.tables.quantities import adds_up, amounts, kinds, named_by
 from fivesteps.tables.queries import Queries
 from fivesteps.tables.questions import Question
@@ -13,6 +13,7 @@ from fivesteps.tables.vocabulary import is_one_of, kinds_of
 _IN = vocabulary.INCOME | {"sale", "donation"}
 _OUT = vocabulary.SPENDING | {"purchase"}
 _PAID = _OUT | {"paid", "payout"}  # which may be by us or to us
+_WHOLE = vocabulary.ROWS | {"net", "final", "full", "overall", "customer", "client"}
 _SUPPLIERS = frozenset({"supplier", "vendor", "seller", "payee"})
 _CUSTOMERS = frozenset({"customer", "client", "buyer", "donor", "guest", "billed"})
 
@@ -50,6 +51,13 @@ def may_be_other_way(question: Question, measured: Column, queries: Queries) -> 
     ):
         return bool(english.WE_PAY_OUT.search(question.rest))
     return False
+
+
+def is_a_cost_of_something_else(question: Question, measured: Column) -> bool:
+    """A net_cost may be what a customer pays us. A fuel_cost is no income, unless fuel is asked about."""
+    name = name_words(measured)
+    of_what = [word for word in name if not (kinds_of(word) or is_one_of(word, _WHOLE))]
+    return _has(name, _OUT) and bool(of_what) and not any(names_column(w, measured) for w in question.words)
 
 
 def _says_which(question: Question, queries: Queries) -> bool:

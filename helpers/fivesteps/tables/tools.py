@@ -16,13 +16,22 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, WithJsonSchema
 
 from fivesteps.tables import english
+from fivesteps.tables.accounting import unmet, unused
 from fivesteps.tables.aggregation import Aggregation, Group
 from fivesteps.tables.arithmetic import add_average, add_in_unit, add_percent, add_together
 from fivesteps.tables.columns import Column
 from fivesteps.tables.conditions import IGNORE, Condition, find_conditions
-from fivesteps.tables.doubts import guessed, ignored, other_end, other_group, other_measure, unknown
+from fivesteps.tables.doubts import (
+    guessed,
+    ignored,
+    other_end,
+    other_group,
+    other_measure,
+    passed_over,
+    unknown,
+)
 from fivesteps.tables.filters import EMPTY, Filter, parse_filters
-from fivesteps.tables.gaps import refusal, unplaced
+from fivesteps.tables.gaps import no_column_for, refusal, unplaced
 from fivesteps.tables.groupings import all_groups, likely_groups, likely_order, pinned_by
 from fivesteps.tables.measures import all_measures, averaged_totals, likely_measures, wants_a_share
 from fivesteps.tables.queries import Queries
@@ -38,6 +47,7 @@ _OTHER_MEASURE = (
     "Replaces measure, if none of its choices fits: count of rows, "
     "or sum of, average, highest, lowest or count of different, and a column."
 )
+_OVERRULE = "If it goes by another name, use other_measure."
 _WHERE = "Other conditions, each as COLUMN=a, COLUMN=a|b, COLUMN!=a, COLUMN>1, COLUMN=1..5 or COLUMN=(empty)."
 
 
@@ -104,10 +114,14 @@ def _aggregate(queries: Queries, texts: Sequence[str], today: date | None) -> To
         asked = Aggregation(*measures[measure], filters, by)
         if by:
             asked = replace(asked, top=given.get("top"), order=given.get("other_order") or given.get("order"))
+        lacking = unmet(offer.recent, asked, queries)
+        if lacking and not given.get("other_measure"):
+            return {"caution": f"{no_column_for(lacking[0])}, so there is no figure.", "note": _OVERRULE}
         result = queries.aggregate(asked)
         doubts = ignored(waived, where, asked) + other_end(offer.order, asked)
         doubts += guessed(each for each in offer.conditions.values() if each not in waived)
         doubts += _complete(result, asked, [*chosen, where], offer, queries)
+        doubts = doubts or passed_over(lacking or unused(offer.recent, asked, queries))
         if doubts:
             result["caution"] = " ".join(doubts)
         return result
@@ -166,7 +180,7 @@ def _parameters(offer: _Offer, queries: Queries) -> list[inspect.Parameter]:
 
     measure = _parameter("measure", _one_of([*likely_measures(recent, queries), NO_MEASURE]))
     if offer.refusal:
-        hint = f"{offer.refusal}. If it goes by another name, use other_measure."
+        hint = f"{offer.refusal}. {_OVERRULE}"
         measure = _parameter("measure", _one_of([NO_MEASURE]), hint)
     parameters = [
         _parameter("other_measure", str, _OTHER_MEASURE, required=False),

@@ -52,6 +52,11 @@ NOT_ADDED = frozenset({"speed", "temperature", "age", "rating"})  # kinds whose 
 ANY_AMOUNT = _words(
     "amount quantity figure size level volume output production yield usage use consumption business result"
 )
+_PAIRS = {"high": "low", "upper": "lower", "gross": "net", "opening": "closing", "actual": "estimated"}
+OPPOSITES = _PAIRS | {other: one for one, other in _PAIRS.items()}  # in the names of columns
+LOOSE_NOUNS = _words(
+    "way source group part side size job work activity name label option choice"
+)  # any column
 DERIVED = _words("ratio difference growth change increase")
 
 # For each kind, what one of a unit is in its smallest.
@@ -79,7 +84,7 @@ ABBREVIATIONS = dict(
 THINGS = [
     _words(
         """place location site shop store branch outlet office city town depot warehouse clinic station
-        hotel venue centre center plant factory facility campus"""
+        hotel venue centre center plant factory facility campus yard"""
     ),
     _words("region area district zone territory neighbourhood neighborhood town"),
     _words("country nation nationality"),
@@ -199,42 +204,47 @@ UNSETTLED = _words("unpaid outstanding overdue due owed owing unsettled arrears 
 AWAITED = _words("pending awaiting invoiced sent open part partial partly partially late")  # beside Paid
 SELLING = _words("sell sold selling buy bought ordered purchased shipped")
 
-_EVERYDAY = """
-    able above accord accumulate achieve across action activity actual add advise affect afraid after again
-    against ago ah ahead allow almost alone along already alright always amass among amongst another answer
-    anybody anyone anything anyway anywhere appear apply approx approximate around arrange arrive aside ask
-    assign attend attract away back basis bear because become before begin behind being belong below beneath
-    beside beyond big bit board book borrow boss bother bought break breakdown brief bring brought build
-    bunch busy buy calculate call came carry catch category cater caught cause chance check cheers choose
-    claim clarify classify clock collect combine come common company compare complete compute concern conduct
-    confirm consider consist consume contain contribute could cover create cumulative curious current
-    currently dataset date deal dealt dear define deliver depend detail determine devote did dispatch display
-    distinct doing donate done down draw drive driven drove due earlier early effort either else employ end
-    enough enrol enter entire equal etc even ever everybody everyone everything exact exist experience
-    explain fact fair fall far feel fell fetch few figure file fill find fine finish fit fix flew flown fly
-    follow forget former found frequent front further gather gave general generate generous get given glance
-    go goes going gone good grand great group grow grown guess hand handle happen harvest having he head hear
-    held hello help her here hey hi him hire his hit hold hope host idea important include inclusive incur
-    indeed individual info information inside inspect install instead interest into involve issue just keep
-    kept kind kindly know label land lately later lead least led lend lent let lie like likely line live log
-    look lot main manage mark matter maximum maybe meant measure meet meeting mention might mind mine minimum
-    moment move must name near need neither next nice nobody normal notch nothing now number obtain occur
-    offer often oh ok okay once onto open operate opt order originate ours out over overview own part pass
-    past people perform perhaps period person pick pile place play pls plus plz point popular possible
-    present pretty previous prior process produce provide pull purchase put quarter quick quite rack raise
-    ran range rank rather reach read really receive recent reckon record regard regardless register relate
-    remember remind rent repair report represent request respect respective rest return ride right rode roll
-    rough round run said sale saw say scale schedule search seem seen select sell send sent separate serve
-    set settle she shift ship should side sign similar simple since sit size sold solve somebody someone
-    something somewhere sorry sort source specific spent split spreadsheet stand start stat statistic stay
-    still store straight submit such summarise summarize summary supply suppose sure take taken talk tally
-    taught teach tell term thank thanks then therefore thing think though thought through thx tie tied till
-    today told too took top total touch toward track transport travel treat true try turn twice type typical
-    undergo understand undertake unique unless until update upon use used using usual various verify versus
-    very via view visit volume wait walk want way well went whatever whenever whereas whether whichever while
-    whom whose why wise wish within wonder word work worth wrap write written yeah yet your
+# Everyday words. The neutral ones fit any figure, and the pointed ones say something that a figure may miss.
+_NEUTRAL = """
+    able above accord accumulate achieve across action activity actual add afraid after again against ago ah
+    ahead almost alone along already alright always amass among amongst another answer anybody anyone anything
+    anyway anywhere appear approx approximate around arrive aside ask back basis bear because become before
+    begin being below beneath beside beyond big bit book boss bother bought breakdown brief bring brought
+    bunch busy buy calculate call came carry catch category caught chance check cheers clarify classify clock
+    collect combine come common company compare complete compute concern conduct consider consist consume
+    contribute could create cumulative curious current currently dataset date deal dealt dear deliver detail
+    determine devote did distinct doing done down effort either else end enough enter entire equal etc even
+    ever everybody everyone everything exact experience explain fact fair far feel fetch few figure find fine
+    found frequent further gather gave general generate generous get given glance go goes going gone good
+    grand great group guess hand handle happen harvest having he head hear held hello help her here hey hi him
+    his hit hope idea important include inclusive incur indeed individual info information inside instead
+    interest into involve just kind kindly know land lately least let lie like likely line log look lot main
+    matter maximum maybe meant measure meeting mention might mind mine minimum moment must name need neither
+    nice nobody normal notch nothing now number obtain occur often oh ok okay once onto opt order originate
+    ours out over overview part past people perform perhaps period person pick pile place pls plus plz point
+    popular possible pretty process produce provide pull purchase put quarter quick quite rack ran range rank
+    rather reach really receive recent reckon record regard regardless relate remember remind report represent
+    respect respective right roll rough round run said sale saw say seem seen select sell send sent separate
+    serve set she ship should side similar simple since sit size sold somebody someone something somewhere
+    sorry sort specific spent split spreadsheet start stat statistic still straight such summarise summarize
+    summary suppose sure take taken talk tally tell thank thanks then therefore thing think though thought
+    through thx tie tied till today told too took top total toward true try turn twice type typical undergo
+    understand undertake unique unless until upon use used using usual various verify versus very via volume
+    want way well went whatever whenever whereas whether whichever while whom whose why wise wish within
+    wonder word work worth wrap yeah yet your
 """
-EVERYDAY = frozenset(map(stem, [*_EVERYDAY.split(), *COMMON]))
+_POINTED = """
+    advise affect allow apply arrange assign attend attract away behind belong board borrow break build cater
+    cause choose claim confirm contain cover define depend dispatch display donate draw drive driven drove due
+    earlier early employ enrol exist fall fell file fill finish fit fix flew flown fly follow forget former
+    front grow grown hire hold host inspect install issue keep kept label later lead led lend lent live manage
+    mark meet move near next offer open operate own pass play present previous prior raise read register rent
+    repair request rest return ride rode scale schedule search settle shift sign solve source stand stay store
+    submit supply taught teach term touch track transport travel treat update view visit wait walk write
+    written
+"""
+NEUTRAL = frozenset(map(stem, [*_NEUTRAL.split(), *COMMON]))
+EVERYDAY = NEUTRAL | frozenset(map(stem, _POINTED.split()))
 
 
 def is_one_of(word: str, words: frozenset[str]) -> bool:

@@ -39,6 +39,8 @@ def computed(asked: Aggregation, rows: int) -> str:
         text += " where " + " and ".join(map(filter_words, asked.filters))
     if asked.top:
         text += f", the {'lowest' if asked.lowest else 'highest'} {asked.top}"
+    if asked.function == "count_distinct" or (asked.counts and asked.top):
+        return text  # beside such a count, a small model takes the number of rows for the answer
     return f"{text}, {rows:,} {'row' if rows == 1 else 'rows'}"
 
 

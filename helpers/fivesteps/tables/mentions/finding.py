@@ -7,7 +7,7 @@ from fivesteps.tables.likeness import (
     WORD,
     names_column,
 )
-from fivesteps.tables.mentions.joining import join, merge_by_column
+from fivesteps.tables.mentions.joining import join, merge_by_column, without_the_indifferent
 from fivesteps.tables.mentions.numbers import find_bare_numbers, find_comparisons
 from fivesteps.tables.mentions.reader import Mention, Reader, is_english_word
 from fivesteps.tables.mentions.states import find_any_at_all, find_debts, find_empties, find_flags
@@ -45,7 +45,10 @@ def find_mentions(reader: Reader, year: str | None) -> list[Mention]:
     else:  # "vor 2026" and "über 7" are for the model to read
         find_vague(reader, re.compile(r"\w*\d[\w.,/-]*(?<![.,])"), tuple(reader.columns))
     found = sorted(reader.found, key=lambda each: each.start)
-    return join(found, reader.rest) if reader.is_english else merge_by_column(found)
+    if not reader.is_english:
+        return merge_by_column(found)
+    found = without_the_indifferent(found, reader)
+    return join(found, reader.rest)
 
 
 def _reads_as_english(reader: Reader) -> bool:

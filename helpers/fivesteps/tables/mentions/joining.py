@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fivesteps.tables import english
 from fivesteps.tables.columns import Column
-from fivesteps.tables.mentions.reader import TAKEN, Mention
+from fivesteps.tables.mentions.reader import TAKEN, Mention, Reader
 
 _OPPOSITES = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "!=": "="}
 
@@ -20,6 +20,36 @@ def merge_by_column(mentions: list[Mention]) -> list[Mention]:
             mention = replace(earlier, values=values, text=f"{earlier.text}, {mention.text}")
         merged[mention.columns] = replace(mention, may_exclude=True)
     return list(merged.values())
+
+
+def without_the_indifferent(mentions: list[Mention], reader: Reader) -> list[Mention]:
+    """Drop what may hold or not, as in "paid or not" or "including refunds", and the words that say so."""
+    kept: list[Mention] = []
+    included_to = None
+    for mention in mentions:
+        start, end = mention.start, mention.end
+        if both := _both_ways(mention, mentions, reader.question):
+            start, end = both.span()
+        elif before := english.EVEN_IF.search(reader.rest[:start]):
+            start, included_to = before.start(), end
+        elif included_to and reader.rest[included_to:start] in (", ", " and ", " or "):
+            start, included_to = included_to, end
+        elif after := english.OR_NOT.match(reader.rest, end):
+            end = after.end()
+        else:
+            kept.append(mention)
+            continue
+        reader.rest = reader.rest[:start] + " " * (end - start) + reader.rest[end:]
+    return kept
+
+
+def _both_ways(mention: Mention, mentions: list[Mention], question: str) -> re.Match[str] | None:
+    """The "paid and unpaid" that it is part of, unless those are two values among others."""
+    for found in english.BOTH_WAYS.finditer(question):
+        within = [each for each in mentions if found.start() <= each.start < found.end()]
+        if mention in within and all(each.values == mention.values for each in within):
+            return found
+    return None
 
 
 def join(mentions: list[Mention], rest: str) -> list[Mention]:

@@ -20,6 +20,7 @@ _LONGEST_VALUE = 6  # words
 _LONGEST_QUESTION = 1000  # characters; the rest is not searched
 TAKEN = "\0"  # stands in for text that is accounted for
 _SHORTHANDS = {
+    r"\b(up to|until) and including\b": "up to",
     rf"\b({MONTH}|q[1-4]) ?['’](\d\d)\b": r"\1 20\2",  # Jan '26
     r"(?<!\S)([$€£]?\d[\d,.]*k?)\+(?!\w)": r"at least \1",  # 10+
     r"\ban? (hour|day|week) and a half": r"1.5 \1s",
