@@ -613,3 +613,10 @@ def test_each_word_has_a_part_in_the_call_or_a_caution(charters, question, compu
 def test_a_count_has_no_number_of_rows_beside_it_to_be_taken_for_it(charters, question):
     result = json.dumps(first_call(charters, question))
     assert "2" in result and "3" not in result
+
+
+@pytest.mark.parametrize("cue", ["apart from", "excluding", "other than", "for everything but"])
+def test_no_word_of_an_exclusion_is_taken_for_a_value(tmp_path, cue):
+    (tmp_path / "jobs.csv").write_text("Premises,Fee\nHouse,10\nApartment,25\nShop,40\n", encoding="utf-8")
+    fitted = load(tmp_path / "jobs.csv").toolbox().for_questions([f"Total fee {cue} houses"])
+    assert fitted["aggregate"].schema["properties"]["Premises_is"]["enum"][0] == "not House"

@@ -124,8 +124,11 @@ def _is_only_a_word(reader: Reader, start: int, end: int, phrase: str, like: obj
     said, before = phrase.split(), reader.rest[:start].lower()
     if stems(phrase) <= reader.column_stems | reader.table_stems:
         return True
-    if english.COMMON.issuperset(said) or english.EXCLUDING.fullmatch(phrase):
+    if english.COMMON.issuperset(said):
         return True
+    for cue in english.EXCLUDING.finditer(reader.rest):  # the apart of "apart from" is no Apartment
+        if start in range(*cue.span()) and end <= cue.end() and not cue[0].lower().endswith(" but"):
+            return True
     if like is synonym:
         return False
     if like is other_form:  # "how many deliveries were late" counts rows, and not the value Delivery
