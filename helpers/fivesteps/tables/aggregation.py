@@ -90,9 +90,8 @@ def _sql(source: Source, asked: Aggregation, currency: int | None, parameters: P
         shown.append(f"min(k{n}) AS name{n}, {folded[n]} AS key{n}")
 
     first, second = _STEPS[asked.function]
-    measured = asked.column.key if asked.column else "*"
+    measured = asked.column.cell_or_null if asked.column else "*"
     if asked.column and asked.column.type == "text":
-        measured = f"nullif(trim({measured}), '')"
         second = second.replace("DISTINCT part", "DISTINCT fold(part)")
     where = " AND ".join(each.sql(source, parameters) for each in asked.filters) or "true"
     places = [str(n + 1) for n in range(len(stored) + (asked.function == "count_distinct"))]

@@ -41,6 +41,11 @@ class Column:
     def is_date(self) -> bool:
         return self.type in ("date", "timestamp")
 
+    @property
+    def cell_or_null(self) -> str:
+        """SQL for its cell, in which blank text counts as empty."""
+        return f"nullif(trim({self.key}), '')" if self.type == "text" else self.key
+
 
 def find_names(wanted: Sequence[str], names: Sequence[str]) -> set[str]:
     """The columns that the user means. A misspelt name is an error, or a secret column would stay in."""

@@ -40,7 +40,7 @@ class Filter:
         conditions = []
         for value in self.values:
             if value == EMPTY and self.operator == "=" and value not in (self.column.values or ()):
-                conditions.append(_empty(self.column))
+                conditions.append(f"{self.column.cell_or_null} IS NULL")
             else:
                 conditions.append(compare(source, self.column, self.operator, value, parameters))
         return f"({' OR '.join(conditions)})"
@@ -63,11 +63,6 @@ def parse_filters(column: Column, text: str) -> list[Filter]:
 def searchable(text: str) -> str:
     """Folded, and without what no database can be sent."""
     return fold(re.sub("[\0\ud800-\udfff]", "\ufffd", text))
-
-
-def _empty(column: Column) -> str:
-    cell = f"nullif(trim({column.key}), '')" if column.type == "text" else column.key
-    return f"{cell} IS NULL"
 
 
 def _text(source: Source, column: Column, operator: str, value: str, parameters: Parameters) -> str:

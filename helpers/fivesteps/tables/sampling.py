@@ -28,5 +28,4 @@ def _facts(column: Column) -> str:
     key = column.key
     if column.type == "integer":
         return f"count({key}), min({key}) = 0 AND max({key}) = 1"
-    filled = f"nullif(trim({key}), '')" if column.type == "text" else key
-    return f"count({filled}), 0"
+    return f"count({column.cell_or_null}), 0"

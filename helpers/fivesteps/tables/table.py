@@ -140,7 +140,7 @@ class Table:
         source, key, unit = self._source, column.key, unit_of(column, self.columns)
         is_linked = source.through(column)  # another table's values repeat here
         adds_up = column.is_number and not is_linked and not column.secret
-        value = f"nullif(trim({key}), '')" if column.type == "text" else key
+        value = column.cell_or_null
         total = f"sum({key})" if adds_up and not unit else "NULL"
         [(*figures, count)] = source.fetch(
             f"SELECT min({value}), max({value}), {total}, count({value}) FROM data"

@@ -13,7 +13,7 @@ _DEPTHS = (1, 2, 3, 4)  # levels of totals
 _ROUNDING = (0, 1, -1, 2, -2, 3, -3)  # cents
 
 
-class _Column:
+class _Order:
     """One column of figures, in an order in which each group would start with its total."""
 
     def __init__(self, lines: list[Line], column: int) -> None:
@@ -58,7 +58,7 @@ def find_run(lines: list[Line]) -> Totals:
     return dict.fromkeys(longest, LIKELY)
 
 
-def _tries(lines: list[Line]) -> Iterator[tuple[_Column, int]]:
+def _tries(lines: list[Line]) -> Iterator[tuple[_Order, int]]:
     width = len(lines[0].figures) if lines else 0
     for column in range(width)[-8:]:  # a wide pivot has its totals last
         filled = [line for line in lines if abs(line.figures[column]) >= 0.01]
@@ -66,11 +66,11 @@ def _tries(lines: list[Line]) -> Iterator[tuple[_Column, int]]:
             yield from product(_both_ways(filled, column), _DEPTHS)
 
 
-def _both_ways(lines: list[Line], column: int) -> list[_Column]:
-    return [_Column(lines, column), _Column(lines[::-1], column)]
+def _both_ways(lines: list[Line], column: int) -> list[_Order]:
+    return [_Order(lines, column), _Order(lines[::-1], column)]
 
 
-def _split(order: _Column, depth: int, matcher: Matcher) -> Totals:
+def _split(order: _Order, depth: int, matcher: Matcher) -> Totals:
     """The total of each group and of each group within it, or none unless every line finds a group."""
     totals: Totals = {}
     place = 0
@@ -98,7 +98,7 @@ def _rank(totals: Totals) -> tuple[bool, int]:
     return bool(totals), sum(totals.values())
 
 
-def _run(order: _Column, depth: int) -> list[Line]:
+def _run(order: _Order, depth: int) -> list[Line]:
     """The lines that add up several rows, if their groups follow each other further than luck would go."""
     length = len(order.lines)
     seen = Counter(figure for figure, _ in groupby(order.cents))

@@ -22,6 +22,10 @@ class Layout:
     keys: dict[int, str] = field(default_factory=dict)  # a leading id and the first date, with their patterns
 
     @property
+    def is_dated(self) -> bool:
+        return DATE in self.keys.values()
+
+    @property
     def is_blank(self) -> str:
         return "(" + " AND ".join(f"c{i} IS NULL" for i in range(self.width)) + ")"
 
@@ -43,7 +47,7 @@ def find_layout(db: Connection, width: int, mark: str | None) -> Layout:
         fitting = {each: sum(is_number(cell, each) for cell in values) for each in (mark or ".", ".", ",")}
         best = max(fitting, key=fitting.__getitem__)
         if _mostly(DATE, values):
-            if i in layout.usual and DATE not in layout.keys.values():
+            if i in layout.usual and not layout.is_dated:
                 layout.keys[i] = DATE
         elif layout.usual == [i] and i < width - 1 and _mostly(r"[^ .,]*\d[^ .,]*", cells):
             layout.keys[i] = _ID

@@ -8,7 +8,7 @@ from fivesteps.tables.files.arithmetic import add_up
 from fivesteps.tables.files.layout import Layout
 from fivesteps.tables.files.lines import Line, Look
 
-FEW = 10  # lines, as many as a summary may have
+SUMMARY_LINES = 10  # as many as a summary may have
 _UNMISTAKABLE = re.compile(r"(grand |sub-? ?)?totals?:?", re.IGNORECASE)  # unlike Sum, which is a surname too
 _OF_A_GROUP = re.compile(r".+ (sub-?)?total:?|(sub-?)?total for .+", re.IGNORECASE)
 
@@ -34,7 +34,9 @@ def _common_gaps(lines: list[Line]) -> set[Gaps]:
     unlabelled = [line for line in lines if not line.label]
     counts = Counter(line.gaps for line in unlabelled)
     among_rows = {line.gaps for line in unlabelled if not line.outside}
-    return {()} | {gaps for gaps, count in counts.items() if count > (2 if gaps in among_rows else FEW)}
+    of_many = {gaps for gaps, count in counts.items() if count > SUMMARY_LINES}
+    of_a_few = {gaps for gaps in among_rows if counts[gaps] > 2}
+    return {()} | of_many | of_a_few
 
 
 def _is_odd(line: Line) -> bool:
@@ -90,7 +92,7 @@ def _unlabelled_summaries(lines: list[Line], common: set[Gaps], layout: Layout) 
             is_summary = line.bare or _is_thin(line) or len(line.gaps) * 2 > len(layout.usual)
         else:
             is_summary = line.bare and len(line.gaps) > 1
-        is_at_an_end = line in (lines[0], lines[-1]) and len(lines) > FEW and not line.keyed
+        is_at_an_end = line in (lines[0], lines[-1]) and len(lines) > SUMMARY_LINES and not line.keyed
         alone_lacks = [i for i in line.empty if empties[i] == 1]
         if is_summary or (is_at_an_end and len(alone_lacks) > 1):
             found.append(line)

@@ -2,7 +2,6 @@
 
 import re
 
-from fivesteps.tables.files.dates import DATE
 from fivesteps.tables.files.layout import Layout
 from fivesteps.tables.files.lines import Line, Verdict, Verdicts
 
@@ -57,7 +56,7 @@ def _numbers_the_columns(line: Line, layout: Layout) -> bool:
 
 def is_prose(line: Line, layout: Layout) -> bool:
     """Mostly empty, with no figures and no date."""
-    if line.has_figures or (line.keyed and DATE in layout.keys.values()):
+    if line.has_figures or (line.keyed and layout.is_dated):
         return False
     filled = len(line.filled)
     return filled * 2 <= len(layout.usual) or (filled <= 2 and (line.keyless or line.plain))

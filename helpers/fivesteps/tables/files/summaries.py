@@ -3,10 +3,9 @@
 import re
 
 from fivesteps.tables.files.arithmetic import LIKELY, add_up, count_digits
-from fivesteps.tables.files.dates import DATE
 from fivesteps.tables.files.layout import Layout
 from fivesteps.tables.files.lines import Line, Verdict, Verdicts
-from fivesteps.tables.files.looks import FEW
+from fivesteps.tables.files.looks import SUMMARY_LINES
 
 _BALANCE_COLUMN = re.compile(r"balance|\bbal\b|saldo|solde|kontostand", re.IGNORECASE)
 _BALANCE_WORD = re.compile(r"saldo:?$|^(balance|solde):?$", re.IGNORECASE)
@@ -21,7 +20,7 @@ def judge_balances(lines: list[Line], layout: Layout, names: list[str]) -> Verdi
     if layout.keys and all(line in (lines[0], lines[-1]) for line in hinted):
         balances += hinted
     entries = [line for line in lines if any(line.figures)]
-    if len(entries) > 2 and DATE in layout.keys.values():
+    if len(entries) > 2 and layout.is_dated:
         balances += [order[0] for order in (entries, entries[::-1]) if _opens_with_a_balance(order, columns)]
     verdicts = {}
     for line in balances:
@@ -61,7 +60,7 @@ def judge_followers(lines: list[Line], totals: list[Line], grand_totals: set[Lin
     if len(totals) == 2 and grand_totals == {closing}:
         closing = totals[0]  # an invoice has a subtotal, then its charges, and then the amount due
     followers = {line for line in rows if line.number > closing.number}
-    if len(followers) * 2 > FEW:
+    if len(followers) * 2 > SUMMARY_LINES:
         followers = set()
     for above, line, below in zip(lines, lines[1:], lines[2:], strict=False):
         follows_a_total = line.has_figures and (above in known or above in followers)
@@ -90,7 +89,7 @@ def judge_recap(lines: list[Line], verdicts: Verdicts, blanks: set[int]) -> Verd
     rows = [line for line in lines if line.has_figures and line not in verdicts]
     breaks = blanks | {line.number for line in lines if line in verdicts or not line.has_figures}
     starts = [n for n, line in enumerate(rows) if line.number - 1 in breaks]
-    for n in starts[-FEW:]:
+    for n in starts[-SUMMARY_LINES:]:
         above, below = rows[:n], rows[n:]
         if len(below) >= sum(line.rows for line in above):
             continue
